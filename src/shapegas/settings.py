@@ -48,6 +48,7 @@ class Placing:
     method: str = "elastic"
     landmarks: int | None = None
     mirror: str = "auto"
+    trim: bool = False  # a stalk or a limb that ends at different lengths is not shape
     seed: int = 0
 
     def __post_init__(self) -> None:

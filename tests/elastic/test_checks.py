@@ -71,7 +71,7 @@ def test_several_kinds_are_reported():
 
 def test_the_length_of_a_stalk_is_not_shape():
     widths, stalks = np.random.default_rng(0).uniform([0.9, 0.4], [1.1, 2], (20, 2)).T
-    study = shapegas.build([leaf(*pair) for pair in zip(widths, stalks)])
+    study = shapegas.build([leaf(*pair) for pair in zip(widths, stalks)], trim=True)
     assert abs(np.corrcoef(study.scores[:, 0], widths)[0, 1]) > 0.95
     assert "stalk" in " ".join(study.remarks)
 
@@ -79,7 +79,7 @@ def test_the_length_of_a_stalk_is_not_shape():
 def test_an_anchor_keeps_the_stalk():
     stalks = np.linspace(0.4, 2, 12)
     anchors = {str(n): {"end": [2 + stalk, 0]} for n, stalk in enumerate(stalks)}
-    study = shapegas.build([leaf(1, stalk) for stalk in stalks], anchors=anchors)
+    study = shapegas.build([leaf(1, stalk) for stalk in stalks], anchors=anchors, trim=True)
     assert study.model.linear.shares[0] > 0.9
     assert abs(np.corrcoef(study.scores[:, 0], stalks)[0, 1]) > 0.98
     assert len(study.model.links) == 144
@@ -92,11 +92,14 @@ def test_the_length_of_a_forearm_is_not_shape(leaves_the_frame):
     if leaves_the_frame:
         arms = [with_forearm(hand, 4) for hand in HANDS.values()]
         inputs = [mask_of(arm, (400, int(o[-2:, 1].min()))) for arm, o in zip(arms, inputs)]
-    study, plain = shapegas.build(inputs), shapegas.build(outlines_of(HANDS))
+    study, plain = (
+        shapegas.build(inputs, trim=not leaves_the_frame),
+        shapegas.build(outlines_of(HANDS)),
+    )
     assert abs(np.corrcoef(study.scores[:, 0], plain.scores[:, 0])[0, 1]) > 0.9
     assert transfer_error(study.landmarks, [hand.landmarks[1:-1] for hand in HANDS.values()]) < 3
     assert study.included.all()
-    assert all(("cut" in doubt) == leaves_the_frame for doubt in study.doubts)
+    assert not any("cut" in doubt for doubt in study.doubts)
 
 
 def test_one_cut_specimen_is_checked_but_stays_in_and_keeps_its_shape():

@@ -13,6 +13,7 @@ from shapegas.landmarking.methods import OUTLINE_METHODS
 @options.landmarks
 @click.option("--method", metavar="NAME", help=f"{', '.join(OUTLINE_METHODS)}.  [default: elastic]")
 @click.option("--mirror", metavar="auto|never", help="Whether left and right may be mixed.")
+@click.option("--trim", is_flag=True, default=None, help="A stalk's length is not shape.")
 @options.groups
 @options.anchors
 @click.option("--exclude", type=options.PATH, help="List of specimens to keep out of the model.")

@@ -18,21 +18,32 @@ CLEARLY_HANDED = 2.0  # the typical cost ratio of the wrong hand, below which no
 DECISIVE = 10.0  # log-odds of a lead that the whole group shows
 DOUBTFUL = 1.0  # log-odds over the runner-up, below which a pose needs a check
 SPREADS = (0.12, 0.4)  # radians: the least and the most that still count as a similar angle
+MOST_BATCHES = 4  # each of which lay at an angle of its own
+ANOTHER_BATCH = 6.0  # the gain in log-likelihood for which a further angle is believed
 RARE = 0.1  # specimens' worth of belief in what the group never showed
 
 
 @dataclass(frozen=True, eq=False)
 class PosePrior:
-    """For each hand (as the template, then mirrored): a usual turn, and how many keep near it."""
+    """The usual turns, and how many specimens keep near each.
 
-    usual: Array  # (2, d, d)
-    spreads: Array  # (2,)
-    shares: Array  # (2, 2): by hand, then at a similar angle or at any angle
+    The first is of the template's own side and the second of its mirror image. Any others are
+    of batches that lay at another angle.
+    """
+
+    usual: Array  # (turns, d, d)
+    spreads: Array  # (turns,)
+    shares: Array  # (turns, 2): at a similar angle, and at any angle
     evidence: Array
+
+    @property
+    def is_handed(self) -> bool:
+        """Whether mirror images are to be expected."""
+        return bool(self.shares[1].any())
 
     def beliefs(self, costs: Array, turns: Array) -> Array:
         """The log-odds of each candidate."""
-        density = self._densities(turns).sum(axis=-1)
+        density = self._densities(turns).sum(axis=(-2, -1))
         with np.errstate(divide="ignore"):
             return np.log(density) - self.evidence * np.log(costs)
 
@@ -51,34 +62,45 @@ class PosePrior:
         return cls(*(arrays[f"pose_{field.name}"] for field in fields(cls)))
 
     def _densities(self, turns: Array) -> Array:
-        """At a similar angle and at any angle, relative to an even spread over all rotations."""
-        hand = is_mirrored(turns).astype(int)
-        spread = self.spreads[hand]
-        width = spread / np.sqrt(2 * np.pi)
+        """Near each usual turn and at any angle, relative to an even spread over all rotations."""
+        turns = turns[..., None, :, :]
+        width = self.spreads / np.sqrt(2 * np.pi)
         volume = width if turns.shape[-1] == 2 else np.pi * width**3
-        near = np.exp(-_squared_angles(turns, self.usual[hand]) / (2 * spread**2)) / volume
-        return self.shares[hand] * np.stack([near, np.ones_like(near)], axis=-1)
+        near = np.exp(-_squared_angles(turns, self.usual) / (2 * self.spreads**2)) / volume
+        same_side = is_mirrored(turns) == is_mirrored(self.usual)
+        return self.shares * same_side[..., None] * np.stack([near, np.ones_like(near)], axis=-1)
 
 
-def learn_prior(costs: Array, turns: Array, mirror: bool) -> PosePrior:
+def learn_prior(costs: Array, turns: Array, mirror: bool, trust_shape: bool = False) -> PosePrior:
     """Fit the prior to (specimens, candidates) costs and their turns, by expectation maximisation.
 
     Allow `mirror` images only for a group that `is_handed`. The likelier hand may turn out to be
     the mirrored one: `shares` shows it, and the caller then reflects its template.
+    With `trust_shape`, the lead of one pose over another is known to be real, however small.
     """
     mirrored = is_mirrored(turns)
     allowed = np.array([True, mirror])
     costs = np.where(allowed[mirrored.astype(int)], costs, np.inf)
-    evidence = _evidence(costs, turns)
+    evidence = _evidence(costs, turns, trust_shape)
     weights = _softmax(-evidence * np.log(costs))
     usual = np.array([_densest(turns, weights * (mirrored == hand)) for hand in (False, True)])
     usual[is_mirrored(usual) != [False, True], -1] *= -1  # where no candidate had that hand
     prior = PosePrior(usual, np.full(2, SPREADS[1]), np.outer(allowed, [0.25, 0.25]), evidence)
-    for _ in range(20):
-        parts = prior._densities(turns)
-        parts /= np.maximum(parts.sum(axis=-1, keepdims=True), np.finfo(float).tiny)
-        parts *= _softmax(prior.beliefs(costs, turns))[..., None]
-        prior = _fitted(prior, turns, parts, allowed)
+    prior, parts, likelihood = _converged(prior, costs, turns)
+    for _ in range(MOST_BATCHES - 1):
+        scattered = parts[..., 1].sum(axis=-1)
+        if scattered.sum() < 2:
+            break
+        wider = PosePrior(
+            np.array([*prior.usual, _densest(turns, scattered)]),
+            np.append(prior.spreads, SPREADS[1]),
+            np.array([*prior.shares, [scattered.sum() / len(costs), 0]]),
+            evidence,
+        )
+        wider, parts, gained = _converged(wider, costs, turns)
+        if gained < likelihood + ANOTHER_BATCH:
+            break
+        prior, likelihood = wider, gained
     return prior
 
 
@@ -97,7 +119,7 @@ def is_handed(costs: Array, turns: Array, clearly: float = CLEARLY_HANDED) -> bo
     return bool(clearly * (1 + 3 / len(costs)) < ratio < np.inf)
 
 
-def _evidence(costs: Array, turns: Array) -> Array:
+def _evidence(costs: Array, turns: Array, trust_shape: bool) -> Array:
     """A small lead over the runner-up counts for more when every specimen has about the same.
 
     Leads that come by chance reach down to nothing; those from a real feature do not.
@@ -105,23 +127,36 @@ def _evidence(costs: Array, turns: Array) -> Array:
     best = turns[np.arange(len(costs)), costs.argmin(axis=1)]
     rivals = np.where(_squared_angles(turns, best[:, None]) > 1, costs, np.inf).min(axis=1)
     leads = np.log(np.minimum(rivals / costs.min(axis=1), 10))
+    if trust_shape:  # the log-odds between normal distributions about plus and minus the mean
+        return np.array(max(EVIDENCE, 2 * leads.mean() / (leads.var() + 1e-9)))
     low, usual = np.quantile(leads, [0.1, 0.5])
     steady = len(leads) >= 8 and low > 0.5 * usual > 0.02
     return np.array(max(EVIDENCE, DECISIVE / usual if steady else 0))
 
 
-def _fitted(prior: PosePrior, turns: Array, parts: Array, allowed: Array) -> PosePrior:
-    usual, spreads, counts = prior.usual.copy(), prior.spreads.copy(), np.zeros((2, 2))
+def _converged(prior: PosePrior, costs: Array, turns: Array) -> tuple[PosePrior, Array, float]:
+    """The fitted prior, how much each of its parts explains each candidate, and its likelihood."""
+    for _ in range(20):
+        parts = prior._densities(turns)
+        parts /= np.maximum(parts.sum(axis=(-2, -1), keepdims=True), np.finfo(float).tiny)
+        parts *= _softmax(prior.beliefs(costs, turns))[..., None, None]
+        prior = _fitted(prior, turns, parts)
+    return prior, parts, float(np.logaddexp.reduce(prior.beliefs(costs, turns), axis=1).sum())
+
+
+def _fitted(prior: PosePrior, turns: Array, parts: Array) -> PosePrior:
+    usual, spreads, counts = prior.usual.copy(), prior.spreads.copy(), np.zeros_like(prior.shares)
     freedom = 1 if turns.shape[-1] == 2 else 3
-    for hand in np.flatnonzero(allowed):
-        own = parts * (is_mirrored(turns) == hand)[..., None]
+    for k in np.flatnonzero(prior.shares.any(axis=1)):
+        own = parts[:, :, k]
         # One specimen is left out of the count, or it would vouch for its own odd pose.
-        counts[hand] = own.sum(axis=(0, 1)) * (1 - 1 / max(own.sum(), 1)) + RARE
+        counts[k] = own.sum(axis=(0, 1)) * (1 - 1 / max(own.sum(), 1))
+        counts[k] += RARE * (prior.shares[k] > 0)
         near = own[..., 0]
-        mean = np.einsum("sc,scij->ij", near, turns) + RARE * usual[hand]
-        usual[hand] = usual[hand] @ best_rotation(usual[hand], mean)
-        squares = (near * _squared_angles(turns, usual[hand])).sum() / freedom + SPREADS[1] ** 2
-        spreads[hand] = np.clip(np.sqrt(squares / (near.sum() + 1)), *SPREADS)
+        mean = np.einsum("sc,scij->ij", near, turns) + RARE * usual[k]
+        usual[k] = usual[k] @ best_rotation(usual[k], mean)
+        squares = (near * _squared_angles(turns, usual[k])).sum() / freedom + SPREADS[1] ** 2
+        spreads[k] = np.clip(np.sqrt(squares / (near.sum() + 1)), *SPREADS)
     return replace(prior, usual=usual, spreads=spreads, shares=counts / counts.sum())
 
 

@@ -1,8 +1,8 @@
 """From how badly a specimen fits to its quality and its doubts, for outlines and surfaces alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from shapegas.arrays import Mask, Points
+from shapegas.arrays import Array, Points
 from shapegas.placement import Placement
 
 POOR = 0.85  # of a stray's misfit
@@ -14,7 +14,7 @@ def judged(
     misfits: tuple[float, float],
     doubtful_pose: bool,
     other_doubts: Sequence[str],
-    unseen: Mask | None = None,
+    departure: Callable[[], Array],
 ) -> Placement:
     """`misfits` are the whole's, as a share of a stray's, and the worst part's, of an odd one's."""
     whole, part = misfits
@@ -29,4 +29,5 @@ def judged(
         doubts.append("its pose is in doubt: it fits about as well turned or mirrored")
         quality = min(quality, 0.49)
     stray = whole > 1 or doubtful_pose
-    return Placement(landmarks, mirrored, quality, (*doubts, *other_doubts), stray, unseen)
+    how = departure() if whole > POOR or part > 1 else None
+    return Placement(landmarks, mirrored, quality, (*doubts, *other_doubts), stray, departure=how)

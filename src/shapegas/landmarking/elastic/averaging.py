@@ -8,21 +8,24 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.landmarking.elastic.checks import fair_weights
 from shapegas.landmarking.elastic.matching import Match, match, measured
-from shapegas.landmarking.elastic.ring import LAST_OPEN_NODE, NODES, Ring, places_at
+from shapegas.landmarking.elastic.ring import NODES, Ring, places_at
 
 
-def settle(ring: Ring, matches: Sequence[Match], rounds: int) -> tuple[Ring, list[Match]]:
+def settle(
+    ring: Ring, matches: Sequence[Match], rounds: int, keep_start: bool = False
+) -> tuple[Ring, list[Match]]:
     """In turn, average the matches and match again to the average."""
     for _ in range(rounds):
-        ring, guesses = _averaged(ring, matches)
+        start = 0 if keep_start or ring.free.any() else ring.farthest_node
+        ring, guesses = _averaged(ring, matches, start)
         matches = [match(ring, one.contour, guess) for one, guess in zip(matches, guesses)]
     return ring, list(matches)
 
 
-def _averaged(ring: Ring, matches: Sequence[Match]) -> tuple[Ring, list[Array]]:
+def _averaged(ring: Ring, matches: Sequence[Match], start: float) -> tuple[Ring, list[Array]]:
     """The nodes also move along, until their mean spacing is even: the first one's is lost."""
     weights = fair_weights(matches)
-    free, nodes = ring.free, np.arange(NODES + 1.0) + (0 if ring.free.any() else ring.farthest_node)
+    free, nodes = ring.free, np.arange(NODES + 1.0) + start
     mean = weights @ np.array([places_at(one.places, nodes) for one in matches])
     used = NODES - free.sum() if free.any() else NODES + 1
     even = np.linspace(mean[0], mean[used - 1], used)
@@ -37,23 +40,5 @@ def _averaged(ring: Ring, matches: Sequence[Match]) -> tuple[Ring, list[Array]]:
     shape = nodes[:, :2]
     shape -= shape[~free].mean(axis=0)
     shape /= np.sqrt(np.square(shape[~free]).sum(axis=1).mean())
-    ring = Ring(np.ascontiguousarray(nodes), free, ring.weights, _anchor_nodes(matches))
+    ring = Ring(np.ascontiguousarray(nodes), free, ring.weights)
     return ring, [one.places for one in matches]
-
-
-def _anchor_nodes(matches: Sequence[Match]) -> dict[str, float]:
-    """Each label lies where most of its specimens have it."""
-    found: dict[str, list[float]] = {}
-    for one in matches:
-        for label, place in one.contour.marks.items():
-            found.setdefault(label, []).append(one.node_at(place))
-    anchors = {label: _round_median(np.array(nodes)) for label, nodes in found.items()}
-    if not matches[0].contour.closed:  # an anchor at an end is that end
-        ends = {0: 0, NODES: 0, LAST_OPEN_NODE: LAST_OPEN_NODE}
-        anchors = {label: ends.get(round(node), node) for label, node in anchors.items()}
-    return anchors
-
-
-def _round_median(nodes: Array) -> float:
-    middle = np.angle(np.exp(2j * np.pi * nodes / NODES).sum()) / (2 * np.pi) * NODES
-    return float((np.median((nodes - middle + NODES / 2) % NODES) + middle - NODES / 2) % NODES)

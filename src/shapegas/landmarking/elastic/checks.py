@@ -18,7 +18,7 @@ BENT = 1.0  # the strain below which a specimen is only bent, as a worm is, what
 ODD_PART = 4.0  # times the strain that the group has there; more in a small group
 PART = 7  # nodes
 
-_OVER_A_PART = sum(np.roll(np.eye(NODES), k - PART // 2, axis=0) for k in range(PART)) / PART
+_OVER_A_PART = np.mean([np.roll(np.eye(NODES), k - PART // 2, axis=0) for k in range(PART)], 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,19 @@ class Norms:
     @classmethod
     def from_arrays(cls, arrays: Named) -> "Norms":
         return cls(arrays["stray_cost"], arrays["odd_strains"])
+
+
+def departure(ring: Ring, found: Match) -> Array:
+    """How each stretch differs from the template: in place, in spacing, and in how much it turns.
+
+    Teeth or lobes need not match one for one, so only the amount of fine turning counts.
+    """
+    differences = (found.features - ring.nodes) * np.sqrt(ring.weights)
+    turning = (np.abs(found.features) - np.abs(ring.nodes))[:, 4:] * np.sqrt(ring.weights[:, 4:])
+    spacing = np.sqrt(STIFFNESS) * (np.sqrt(found.stretch) - 1)
+    values = np.column_stack([differences[:, :2], turning, spacing])
+    values[~found.seen | ring.free] = 0
+    return (_OVER_A_PART @ _OVER_A_PART @ values)[::4].ravel()
 
 
 def stray_cost(matches: Sequence[Match]) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from shapegas.specimen import Curve
 SAMPLES = 512
 OPEN_SHARE = 7 / 8  # of the ring that an open curve takes; the rest is an unseen way back
 REACHES = (3, 8, 21, 51)  # in samples: the scales at which turning is measured
+AMBIGUOUS = 0.04  # radii: an anchor may mean any part that is at most this much further away
 FEATURES = 4 + len(REACHES)  # position, unit tangent, then the turning angles
 
 
@@ -22,16 +24,19 @@ FEATURES = 4 + len(REACHES)  # position, unit tangent, then the turning angles
 class Contour:
     """`path` is the curve as complex numbers, in its own units, reflected if `mirrored`.
 
-    `places` gives each vertex's place on the ring, in samples, and `marks` that of each anchor.
+    `places` gives each vertex's place on the ring, in samples. `marks` are the places that each
+    anchor may mean, nearest first, and `miss` is the anchors' mean squared distance in radii.
     """
 
     path: Array
+    cut: Mask
     places: Array
     features: Array  # (FEATURES, SAMPLES), centred and at unit radius
     seen: Mask
     closed: bool
     mirrored: bool
-    marks: dict[str, float] = field(default_factory=dict)
+    marks: dict[str, Array] = field(default_factory=dict)
+    miss: float = 0.0
     opened: frozenset[int] = frozenset()  # the curve's seams that the path runs through
 
     def points_at(self, places: Array) -> Points:
@@ -49,10 +54,55 @@ class Contour:
         return np.interp(indices, np.arange(len(path)), self.places)
 
     def marked(self, anchors: Mapping[str, Array]) -> "Contour":
+        """An anchor between two parts that nearly touch may lie on either."""
         if not anchors:
             return self
-        places = self.places_of(np.array(list(anchors.values())))
-        return replace(self, marks=dict(zip(anchors, places.tolist())))
+        points = np.array(list(anchors.values()))
+        samples = np.arange(np.floor(self.places[-1]) + (not self.closed))
+        line = self.points_at(samples)
+        radius = np.sqrt(line.var(axis=0).sum())
+        nearest = self.places_of(points)
+        gaps = np.linalg.norm(self.points_at(nearest) - points, axis=1)
+        marks = {}
+        for label, point, place, gap in zip(anchors, points, nearest, gaps):
+            away = np.linalg.norm(line - point, axis=1)
+            others = (away <= np.roll(away, 1)) & (away < np.roll(away, -1))
+            others &= (away < gap + AMBIGUOUS * radius) & (ring_distance(samples, place) > 2)
+            marks[label] = np.append(place, samples[others])
+        return replace(self, marks=marks, miss=float(np.mean(np.square(gaps / radius))))
+
+    @cached_property
+    def lengths(self) -> Array:
+        """The distance along the path to each vertex, in its own units."""
+        return np.append(0, np.cumsum(np.abs(np.diff(self.path))))
+
+    def length_to(self, places: Array) -> Array:
+        """On a closed path, rising from lap to lap."""
+        laps, within = np.divmod(places, SAMPLES)
+        return np.interp(within, self.places, self.lengths) + laps * self.lengths[-1]
+
+    def place_at(self, lengths: Array) -> Array:
+        laps, within = np.divmod(lengths, self.lengths[-1])
+        return np.interp(within, self.lengths, self.places) + laps * SAMPLES
+
+    def stretched(self, lengths: Array, span: float) -> "Contour":
+        """Sampled anew, so that the part between these two lengths takes `span` samples."""
+        old = self.lengths
+        knots = np.union1d(old, lengths % old[-1])
+        laps, within = np.divmod(knots - lengths[0], old[-1])
+        places = np.interp(within, [0, lengths[1] - lengths[0], old[-1]], [0, span, SAMPLES])
+        places += laps * SAMPLES
+        places -= places[0]
+        path, cut = np.interp(knots, old, self.path), np.interp(knots, old, self.cut) == 1
+        features, seen = _describe(path, cut, places, True)
+        marks = {k: np.interp(self.length_to(at), knots, places) for k, at in self.marks.items()}
+        return replace(
+            self, path=path, cut=cut, places=places, features=features, seen=seen, marks=marks
+        )
+
+
+def ring_distance(places: Array, others: Array | float) -> Array:
+    return np.abs((places - others + SAMPLES / 2) % SAMPLES - SAMPLES / 2)
 
 
 def contours_of(curve: Curve, mirrored: bool = False) -> list[Contour]:
@@ -61,10 +111,12 @@ def contours_of(curve: Curve, mirrored: bool = False) -> list[Contour]:
     cut = np.zeros(len(path), bool) if curve.cut is None else curve.cut
     order = _standard_order(path, curve.closed)
     orders = [order] if curve.closed else [order, order[::-1]]
-    return [
-        Contour(path[way], *_describe(path[way], cut[way], curve.closed), curve.closed, mirrored)
-        for way in orders
-    ]
+    return [_contour(path[way], cut[way], curve.closed, mirrored) for way in orders]
+
+
+def _contour(path: Array, cut: Mask, closed: bool, mirrored: bool) -> Contour:
+    places = _even_places(path, SAMPLES if closed else int(SAMPLES * OPEN_SHARE))
+    return Contour(path, cut, places, *_describe(path, cut, places, closed), closed, mirrored)
 
 
 @kernel
@@ -90,14 +142,18 @@ def _standard_order(path: Array, closed: bool) -> Array:
 
 
 @kernel
-def _describe(path: Array, cut: Mask, closed: bool) -> tuple[Array, Array, Mask]:
-    last = SAMPLES if closed else int(SAMPLES * OPEN_SHARE)
+def _even_places(path: Array, last: int) -> Array:
     places = np.zeros(len(path))
     for i in range(1, len(path)):
         places[i] = places[i - 1] + abs(path[i] - path[i - 1])
-    spacing = places[-1] / last
-    for i in range(len(path)):
-        places[i] /= spacing
+    return places * (last / places[-1])
+
+
+@kernel
+def _describe(path: Array, cut: Mask, places: Array, closed: bool) -> tuple[Array, Mask]:
+    last, spacing = round(places[-1]), 0.0
+    for i in range(1, len(path)):
+        spacing += abs(path[i] - path[i - 1]) / last
 
     margin = REACHES[-1]
     ring = np.zeros(SAMPLES + 2 * margin, np.complex128)
@@ -128,4 +184,4 @@ def _describe(path: Array, cut: Mask, closed: bool) -> tuple[Array, Array, Mask]
             ahead, behind = ring[here + reach] - ring[here], ring[here] - ring[here - reach]
             turn = ahead * behind.conjugate()
             features[4 + scale, j] = math.atan2(turn.imag, turn.real)
-    return places, features, seen
+    return features, seen

@@ -1,7 +1,5 @@
 """Where on the template the landmarks go: one Growing Neural Gas, grown on the mean shape."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from shapegas.arrays import Array, Points
@@ -31,7 +29,7 @@ def lay_out(ring: Ring, count: int, seed: int) -> Array:
     shares = _relaxed(np.interp(neurons, np.arange(len(mass)), mass))
     wanted = np.linspace(0, len(shares) - 1, count, endpoint=not closed)
     layout = np.interp(np.interp(wanted, np.arange(len(shares)), shares), mass, nodes)
-    return _onto_anchors(layout, anchor_nodes(ring, first), closed)
+    return _onto_anchors(layout, anchor_nodes(ring, first))
 
 
 def anchor_nodes(ring: Ring, first: float) -> Array:
@@ -69,8 +67,8 @@ def _relaxed(shares: Array) -> Array:
     return np.append(0, np.cumsum(np.fft.irfft(waves, len(gaps))))
 
 
-def _onto_anchors(layout: Array, anchors: Sequence[float] | Array, closed: bool) -> Array:
-    """Landmarks between two anchors keep their relative spacing."""
+def _onto_anchors(layout: Array, anchors: Array) -> Array:
+    """The other landmarks stay where they are, unless anchors crowd them out of order."""
     if not len(anchors):
         return layout
     if len(anchors) > len(layout):
@@ -78,6 +76,9 @@ def _onto_anchors(layout: Array, anchors: Sequence[float] | Array, closed: bool)
     nodes, rank = np.sort(anchors), np.arange(len(anchors))
     nearest = np.abs(layout - nodes[:, None]).argmin(axis=1)
     taken = np.maximum.accumulate(nearest - rank).clip(max=len(layout) - len(nodes)) + rank
-    shifts = dict(zip(layout[taken], nodes - layout[taken]))
-    shifts = shifts if closed else {layout[0]: 0.0, layout[-1]: 0.0} | shifts
-    return layout + np.interp(layout, list(shifts), list(shifts.values()), period=NODES)
+    moved = layout.copy()
+    moved[taken] = nodes
+    for first, last in zip([0, *taken], [*taken, len(layout) - 1]):
+        if (np.diff(moved[first : last + 1]) <= 0).any():
+            moved[first : last + 1] = np.linspace(moved[first], moved[last], last - first + 1)
+    return moved

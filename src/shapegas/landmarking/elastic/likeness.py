@@ -1,7 +1,6 @@
 """How alike whole specimens are: which is central, and whether they are of several kinds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -41,10 +40,7 @@ def holds_several_kinds(group: Readings, distances: Array) -> bool:
 
 
 def _pair_cost(one: Contour, other: Sequence[Contour]) -> float:
-    return min(
-        found.cost
-        for found in candidates(replace(Ring.of(one), anchors={}), other, UPRIGHT, mirror=True)
-    )
+    return min(found.cost for found in candidates(Ring.of(one), other, UPRIGHT, mirror=True))
 
 
 def _distances(readings: Array, first: Array) -> Array:

@@ -8,11 +8,13 @@ import numpy as np
 from shapegas.arrays import Array, Mask
 from shapegas.landmarking.elastic.chain import adapt, inspect, pose_onto
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour
-from shapegas.landmarking.elastic.pins import Pins, pins_of
+from shapegas.landmarking.elastic.pins import pins_of
 from shapegas.landmarking.elastic.ring import EVEN, NODES, STEP, Ring, spectra
+from shapegas.landmarking.pose import is_mirrored
 
 UPRIGHT = np.array([np.eye(2), np.diag([1.0, -1.0])])  # for each hand, the turn of no rotation
 POSITION = 14.0  # how much more position weighs in choosing a pose
+MISSED_ANCHOR = 100.0  # so that a tenth of the radius costs as much as a fair match
 MOST_PEAKS = 4
 WEAKEST_PEAK = 0.6  # of the highest correlation
 MOST_PASSES = 12
@@ -48,7 +50,7 @@ class Match:
 
 def match(ring: Ring, contour: Contour, guess: Array) -> Match:
     """One pass of elastic matching, near the guessed places."""
-    pins = pins_of(ring, contour)
+    pins = pins_of(ring, contour, guess)
     guess = pins.through(guess)
     arguments = (contour.features, contour.seen, ring.nodes, ring.weights, ring.free)
     return measured(ring, contour, adapt(*arguments, guess, pins.at_nodes(guess)))
@@ -70,29 +72,34 @@ def measured(ring: Ring, contour: Contour, places: Array) -> Match:
     )
     # Position hardly guides a match, as posture moves it, but it does tell poses apart.
     pose_cost = NEGLIGIBLE + cost + POSITION * ring.weights[0, 0] * offset
+    pose_cost += MISSED_ANCHOR * contour.miss
     return Match(contour, places, features, seen, stretch, cost + 1e-9, offset, pose_cost, rotation)
 
 
 def candidates(ring: Ring, contours: Sequence[Contour], usual: Array, mirror: bool) -> list[Match]:
-    """A match in every pose worth trying. `usual` has the usual turn of each hand.
+    """A match in every pose worth trying. `usual` are the turns that the group has shown.
 
     Anchors settle the start. Where their order fits only one hand, they overrule `mirror`.
     """
-    pins = [pins_of(ring, contour) for contour in contours]
-    fewest = min(one.disordered for one in pins)
-    fitting = [pair for pair in zip(contours, pins) if pair[1].disordered == fewest]
-    allowed = [pair for pair in fitting if mirror or not pair[0].mirrored] or fitting
-    return [
+    found = [
         match(ring, contour, EVEN + start)
-        for contour, own in allowed
-        for start in _likely_starts(ring, contour, own, usual[int(contour.mirrored)])
+        for contour in contours
+        if mirror or contour.marks or not contour.mirrored
+        for start in _likely_starts(ring, contour, usual[is_mirrored(usual) == contour.mirrored])
     ]
+    if not contours[0].marks:
+        return found
+    disordered = [pins_of(ring, one.contour, one.places).disordered for one in found]
+    fitting = [one for one, count in zip(found, disordered) if count == min(disordered)]
+    return [one for one in fitting if mirror or not one.contour.mirrored] or fitting
 
 
-def _likely_starts(ring: Ring, contour: Contour, pins: Pins, usual: Array) -> list[float]:
+def _likely_starts(ring: Ring, contour: Contour, usual: Array) -> list[float]:
     """Where the first node may lie: the peaks of rigid correlation, and the usual angle."""
-    if len(pins.nodes):
-        return [float(np.median(pins.places - STEP * pins.nodes))]
+    pins = pins_of(ring, contour)
+    pinned = [float(np.median(pins.places - STEP * pins.nodes))] if len(pins.nodes) else []
+    if pinned and (not contour.closed or all(len(at) == 1 for at in contour.marks.values())):
+        return pinned
     own = spectra(contour.features.T[::STEP], contour.seen[::STEP])
     products = np.fft.ifft((own * ring.spectra.conj()).sum(axis=0))
     heights = np.abs(products)
@@ -100,14 +107,14 @@ def _likely_starts(ring: Ring, contour: Contour, pins: Pins, usual: Array) -> li
     lowest = np.maximum(around[:-2], around[2:]).clip(WEAKEST_PEAK * heights.max())
     peaks = np.flatnonzero(heights >= lowest)
     wanted = peaks[np.argsort(-heights[peaks], kind="stable")[:MOST_PEAKS]].tolist()
-    wanted.append(int((products * complex(*usual[0])).real.argmax()))
+    wanted += [int((products * complex(*turn[0])).real.argmax()) for turn in usual]
     if contour.closed and ring.free.any():  # a stump of unknown length blurs the correlation
         wanted += range(0, NODES, NODES // 10)
     starts: list[int] = []
     for start in wanted:
         if all(APART < (start - other) % NODES < NODES - APART for other in starts):
             starts.append(start)
-    return [STEP * start for start in starts]
+    return pinned + [STEP * start for start in starts]
 
 
 def costs_and_turns(group: Sequence[Sequence[Match]]) -> tuple[Array, Array]:

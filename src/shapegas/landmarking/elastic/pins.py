@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapegas.arrays import Array
-from shapegas.landmarking.elastic.contour import SAMPLES, Contour
+from shapegas.landmarking.elastic.contour import SAMPLES, Contour, ring_distance
 from shapegas.landmarking.elastic.ring import LAST_OPEN_NODE, NODES, STEP, Ring, places_at
 
 _UNPINNED = np.full(NODES, np.nan)
@@ -38,8 +38,13 @@ class Pins:
 _NONE = Pins(np.empty(0), np.empty(0))
 
 
-def pins_of(ring: Ring, contour: Contour) -> Pins:
-    pairs = {ring.anchors[name]: at for name, at in contour.marks.items() if name in ring.anchors}
+def pins_of(ring: Ring, contour: Contour, guess: Array | None = None) -> Pins:
+    """Of the places that an anchor may mean, the one nearest to the guessed place of its node."""
+    pairs = {}
+    for label in filter(ring.anchors.__contains__, contour.marks):
+        node, marks = ring.anchors[label], contour.marks[label]
+        expected = marks[0] if guess is None else places_at(guess, np.array(node))
+        pairs[node] = marks[ring_distance(marks, expected).argmin()]
     if contour.closed and not pairs:
         return _NONE
     if not contour.closed:

@@ -8,6 +8,7 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.landmarking.elastic.averaging import settle
 from shapegas.landmarking.elastic.checks import fair_weights
+from shapegas.landmarking.elastic.half_turns import turned_over
 from shapegas.landmarking.elastic.likeness import Readings, asymmetry
 from shapegas.landmarking.elastic.matching import UPRIGHT, Match, candidates, costs_and_turns
 from shapegas.landmarking.elastic.ring import Ring
@@ -27,15 +28,12 @@ _cost = attrgetter("pose_cost")
 
 def first_template(group: Readings, distances: Array) -> tuple[Ring, bool]:
     """A specimen to start from, in the hand that most have; and whether the group is handed."""
-    anchors = np.array([len(contours[0].marks) for contours in group])
-    spread = np.where(anchors == anchors.max(), np.median(distances, axis=1), np.inf)
-    central = group[int(np.round(spread, 6).argmin())]
+    central = group[int(np.round(np.median(distances, axis=1), 6).argmin())]
     ring = Ring.of(central[0])
     if not central[-1].mirrored:
         return ring, False
 
-    # Anchors may overrule the hand of any specimen, so then all are asked.
-    witnesses = group if anchors.any() else group[:: 1 + len(group) // WITNESSES]
+    witnesses = group[:: 1 + len(group) // WITNESSES]
     for rounds in (2, 1, 0):
         tried = _try_all(ring, witnesses)
         ring, best = settle(ring, [min(matches, key=_cost) for matches in tried], rounds)
@@ -43,12 +41,12 @@ def first_template(group: Readings, distances: Array) -> tuple[Ring, bool]:
     lopsided = np.array([asymmetry(contours) for contours in group])
     straight = Ring.of(group[int(lopsided.argmin())][0])
     if lopsided.min() < STRAIGHT * np.median(lopsided) and _bends(straight, ring, witnesses):
-        return (Ring.of(central[0]) if anchors.any() else straight).supple(), False
+        return straight.supple(), False
 
     fair = np.flatnonzero(fair_weights(best) > 0.5).tolist()
     handed = _is_handed([witnesses[i] for i in fair], [tried[i] for i in fair])
     mirrored = np.mean([best[i].contour.mirrored for i in fair])
-    reflected = (handed or anchors.min() >= 3) and mirrored > 0.5
+    reflected = handed and mirrored > 0.5
     return Ring.of(central[len(central) // 2 if reflected else 0]), handed
 
 
@@ -57,11 +55,19 @@ def find_poses(
 ) -> tuple[Ring, list[Match], PosePrior, float]:
     """The template, each specimen's match, the prior on poses, and the share that are in doubt."""
     tried = _try_all(ring, group, handed)
-    possible = [matches for matches in tried if handed or not matches[0].contour.mirrored]
-    prior = learn_prior(*costs_and_turns(possible), handed)
-    chosen = [choose(prior, matches) for matches in tried]
-    ring, matches = settle(ring, [one for one, _ in chosen], rounds=2)
-    return ring, matches, prior, float(np.mean([doubtful for _, doubtful in chosen]))
+    prior, chosen, doubtful = _posed(tried, handed)
+    if turned := turned_over(chosen, tried):
+        ring = settle(ring, turned, rounds=2)[0]
+        prior, chosen, doubtful = _posed(_try_all(ring, group, handed), handed, trust_shape=True)
+    return *settle(ring, chosen, rounds=2), prior, doubtful
+
+
+def _posed(
+    tried: Tried, handed: bool, trust_shape: bool = False
+) -> tuple[PosePrior, list[Match], float]:
+    prior = learn_prior(*costs_and_turns(tried), handed, trust_shape)
+    chosen, doubtful = zip(*(choose(prior, matches) for matches in tried))
+    return prior, list(chosen), float(np.mean(doubtful))
 
 
 def choose(prior: PosePrior, matches: Sequence[Match]) -> tuple[Match, bool]:
@@ -98,6 +104,6 @@ def _is_handed(group: Readings, tried: Tried) -> bool:
 
 
 def _misfits(matches: Sequence[Match], mirrored: bool) -> Array:
-    """The offset and the cost in one hand; huge if anchors rule it out."""
-    found = min((m for m in matches if m.contour.mirrored == mirrored), key=_cost, default=None)
-    return SLIGHT + ([1, 100] if found is None else [found.offset, found.cost])
+    """The offset and the cost in one hand."""
+    found = min((one for one in matches if one.contour.mirrored == mirrored), key=_cost)
+    return SLIGHT + np.array([found.offset, found.cost])

@@ -34,8 +34,7 @@ class Ring:
     def of(cls, contour: Contour) -> "Ring":
         nodes = np.ascontiguousarray(contour.features.T[::STEP], float)
         free = np.arange(NODES) > (NODES if contour.closed else LAST_OPEN_NODE)
-        anchors = {label: place / STEP for label, place in contour.marks.items()}
-        return cls(nodes, free, np.tile(WEIGHTS, (NODES, 1)), anchors)
+        return cls(nodes, free, np.tile(WEIGHTS, (NODES, 1)))
 
     def supple(self) -> "Ring":
         """Blind to posture: a left bend turned half round must not pass for a right bend."""
@@ -44,12 +43,11 @@ class Ring:
     def opened(self, free: Mask) -> "Ring":
         """With one unbroken stretch set free, and its nodes turned to the end."""
         first = int((~free & np.roll(free, 1)).argmax())
-        anchors = {label: (node - first) % NODES for label, node in self.anchors.items()}
         nodes, free = np.roll(self.nodes, -first, 0), np.roll(free, -first)
         # Turning that reaches past an end would see the cut, and draw the end towards it.
         inward = np.minimum(np.arange(NODES), NODES - 1 - free.sum() - np.arange(NODES))
         clear = (STEP * inward[:, None] >= [0, 0, 0, 0, *REACHES]) | ~free.any()
-        return Ring(nodes, free, self.weights * clear, anchors)
+        return Ring(nodes, free, self.weights * clear)
 
     @property
     def farthest_node(self) -> float:

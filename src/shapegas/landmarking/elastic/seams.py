@@ -9,7 +9,7 @@ import numpy as np
 from shapegas.arrays import Array, Points
 from shapegas.geometry.curves import arc_lengths, signed_area
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour, contours_of
-from shapegas.landmarking.elastic.matching import Match, match
+from shapegas.landmarking.elastic.matching import MISSED_ANCHOR, Match, match
 from shapegas.landmarking.elastic.ring import EVEN, NODES, Ring
 from shapegas.specimen import Curve
 
@@ -19,14 +19,14 @@ WIDTH = 0.001  # of the perimeter: the two sides of an open seam stay apart
 Anchors = Mapping[str, Array]
 
 
-def readings(curve: Curve, anchors: Anchors, mirror: bool) -> list[Contour]:
+def readings(curve: Curve, mirror: bool) -> list[Contour]:
     """The contours to find a pose from: each hand, with no seam open and with all."""
     choices = dict.fromkeys([frozenset(), frozenset(range(len(curve.seams) * curve.closed))])
     return [
         contour
         for mirrored in (False, True)[: 1 + mirror]
         for opened in choices
-        for contour in _contours(curve, anchors, opened, mirrored)
+        for contour in _contours(curve, {}, opened, mirrored)
     ]
 
 
@@ -43,7 +43,7 @@ def choose_seams(ring: Ring, curve: Curve, anchors: Anchors, best: Match) -> Mat
 
 
 def _price(found: Match) -> float:
-    return found.cost * TOLL ** len(found.contour.opened)
+    return found.cost * TOLL ** len(found.contour.opened) + MISSED_ANCHOR * found.contour.miss
 
 
 def _toggled(ring: Ring, curve: Curve, anchors: Anchors, earlier: Match, seam: int) -> Match:

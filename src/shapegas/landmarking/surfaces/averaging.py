@@ -66,7 +66,7 @@ def _is_overruled(earlier: Fit, fits: list[Fit]) -> bool:
 
 def _is_nearly_handed(found: list[list[Fit]], prior: PosePrior) -> bool:
     """A sharper template may yet tell left from right; with few specimens, it always would."""
-    if len(found) < FIRST_ROUND or prior.shares[1].any():
+    if len(found) < FIRST_ROUND or prior.is_handed:
         return False
     costs, turns = _stacked(found)
     return is_handed(costs**2, turns, CLEARLY_HANDED)

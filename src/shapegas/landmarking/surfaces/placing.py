@@ -56,7 +56,10 @@ def place(template: Named, placing: Placing, specimen: Specimen) -> Placement:
     misfits = Norms.from_arrays(template).misfits(fit.misfit, worst_part)
     doubtful = doubtful and bool(template["clear_pose"])
     doubts = anchor_doubts(scan, held, count, lengths(points - bent))
-    return judged(landmarks, bool(is_mirrored(fit.turn)), misfits, doubtful, doubts)
+    mirrored = bool(is_mirrored(fit.turn))
+    return judged(
+        landmarks, mirrored, misfits, doubtful, doubts, lambda: matcher.departure(scan.patches, fit)
+    )
 
 
 @lru_cache(maxsize=1)

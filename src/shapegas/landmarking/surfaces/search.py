@@ -65,8 +65,8 @@ class Matcher:
 
     def fit(self, patches: Patches, prior: PosePrior, pins: Pins, mirror: str) -> tuple[Fit, bool]:
         """In the pose that the group makes likeliest; and whether another is nearly as likely."""
-        either = mirror == "auto" and (bool(prior.shares[1].any()) or len(pins.template) > 3)
-        fits = self.search(patches, prior.usual[: 1 + either], pins)
+        either = mirror == "auto" and (prior.is_handed or len(pins.template) > 3)
+        fits = self.search(patches, prior.usual[either | ~is_mirrored(prior.usual)], pins)
         best, doubtful = prior.choose(*odds_of(fits))
         if fits[best].cost > 2 * fits[0].cost:  # anchors can show a hand that the group did not
             best, doubtful = 0, False
@@ -92,6 +92,12 @@ class Matcher:
         """The misfit of the part of the template that finds least like itself."""
         unlike = unlikeness(self.moved(fit.bend), turned(patches.values, fit.turn))
         return float((self._parts @ unlike).max())
+
+    def departure(self, patches: Patches, fit: Fit) -> Array:
+        """How far each part of the template was bent, and how unlike the specimen it remains."""
+        unlike = unlikeness(self.moved(fit.bend), turned(patches.values, fit.turn))
+        shifts = self.bendable.bent(fit.bend) - self.template.points
+        return (self._parts @ np.column_stack([shifts, np.sqrt(unlike)])).ravel()
 
     def moved(self, bend: Array) -> Array:
         """The template's patches, where the bend takes them."""
@@ -164,9 +170,12 @@ def _survivors(fits: list[Fit], usual: Array, stage: Stage) -> list[Fit]:
     """The best distinct poses of each hand. One near a usual turn goes first, as it wins ties."""
     limit, kept = stage.margin * min(fit.cost for fit in fits), []
     mirrored = is_mirrored(np.array([fit.turn for fit in fits]))
-    for turn in usual:
-        hand = list(compress(fits, mirrored == is_mirrored(turn)))
-        best, *rest = sorted(hand, key=lambda fit: fit.cost * (1 - 0.1 * fit.is_near(turn, 0.5)))
+
+    def rank(fit: Fit) -> float:
+        return fit.cost * (0.9 if any(fit.is_near(turn, 0.5) for turn in usual) else 1)
+
+    for side in np.unique(is_mirrored(usual)):
+        best, *rest = sorted(compress(fits, mirrored == side), key=rank)
         distinct = [best]
         for fit in rest:
             if fit.cost < limit and not any(fit.is_near(f.turn, SAME_POSE) for f in distinct):

@@ -7,38 +7,67 @@ import numpy as np
 
 from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.plane import as_complex
-from shapegas.landmarking.elastic.matching import Match, measured
-from shapegas.landmarking.elastic.ring import NODES, Ring
+from shapegas.landmarking.elastic.contour import SAMPLES
+from shapegas.landmarking.elastic.matching import Match, converged, match, measured
+from shapegas.landmarking.elastic.ring import NODES, STEP, Ring
 
 U_TURN = 0.8 * np.pi
 WIDEST_END = NODES // 8  # nodes on either side of an end's middle
 VARYING = 0.12  # of the radius: the least spread in length that marks an end as cut by chance
 STANDING_OUT = 3.5  # that spread, over the misfit of the rest
+OFTEN_CUT = 1 / 3  # of the specimens; the landmarks of fewer are estimated instead
+CORNER = np.radians(25)  # over two nodes either way
+FLARING = 2.0  # a stalk is at most this much wider at its base
+SPARE_NODES = 4  # beyond each end, that keep the spacing of the rest
 MARGIN = 0.04  # of the radius: how far short of the shortest stump the template stops
 
 
-def free_stretch(ring: Ring, matches: Sequence[Match], cut_share: Array) -> Mask:
-    """The nodes beyond the length that nearly all specimens show, or none if there is no stump.
+def cut_stretch(ring: Ring, matches: Sequence[Match], anchored: Mask, cut_share: Array) -> Mask:
+    """The nodes to set aside where many specimens leave the picture; otherwise none."""
+    if cut_share.max() < OFTEN_CUT:
+        return np.zeros(NODES, bool)
+    end = _run(cut_share >= cut_share.max() / 2, int(cut_share.argmax()))
+    return _set_aside(ring, anchored, _measure(ring, matches, end)[0], end)
 
-    A stump ends where most specimens leave the picture; or else in a blunt, narrow end, with no
-    anchor on it, whose length varies far more than the rest of the shape does.
+
+def stalk_stretch(ring: Ring, matches: Sequence[Match], anchored: Mask, asked: bool) -> Mask:
+    """The nodes of a blunt, narrow end whose length varies, and that has no anchor; or none.
+
+    Unless trimming was `asked` for, its length must vary far more than the rest of the shape does.
     """
-    nearest = np.round(list(ring.anchors.values())).astype(int)
-    anchored = np.isin(np.arange(NODES), (nearest[:, None] + np.arange(-1, 2)) % NODES)
-    if cut_share.max() >= 0.5:
-        end = _run(cut_share >= cut_share.max() / 2, int(cut_share.argmax()))
-        return _short_of(anchored, _measure(ring, matches, end)[0], end)
-    found = [(np.zeros(NODES, bool), VARYING)]
+    found = [(np.zeros(NODES, bool), 0.0 if asked else VARYING)]
     points = np.array([one.features[:, :2] for one in matches])
     for end in _blunt_ends(ring):
         if (end & anchored).any():
             continue
-        if np.linalg.norm(points[:, end].mean(axis=1), axis=1).std() < VARYING / 5:
+        if not asked and np.linalg.norm(points[:, end].mean(axis=1), axis=1).std() < VARYING / 5:
             continue  # plainly steady, even before the body is fitted without it
         free, spread, unrest = _measure(ring, matches, end)
-        if spread > STANDING_OUT * unrest and _is_stalk(ring, end, free):
-            found.append((_short_of(anchored, free, end), spread))
+        if spread > (1 if asked else STANDING_OUT) * unrest and _is_stalk(ring, end, free):
+            found.append((_set_aside(ring, anchored, free, end), spread))
     return max(found, key=lambda pair: pair[1])[0]
+
+
+def standardised(ring: Ring, found: Match) -> Match:
+    """Matched again, as if the part that is set aside had the template's own length.
+
+    Samples are a share of the perimeter apart, so a long stalk would coarsen those of the blade.
+    """
+    if not (found.contour.closed and ring.free.any()):
+        return found
+    used = NODES - int(ring.free.sum())
+    margin = min(SPARE_NODES, (NODES - used) / 3)
+    for _ in range(2):
+        lengths = found.contour.length_to(found.places[:used])
+        spare = margin * (lengths[-1] - lengths[0]) / (used - 1)
+        if lengths[-1] - lengths[0] + 2 * spare >= found.contour.length_to(np.array(SAMPLES)):
+            spare = margin = 0
+        span = STEP * (used - 1 + 2 * margin)
+        contour = found.contour.stretched(lengths[[0, -1]] + [-spare, spare], span)
+        places = contour.place_at(lengths)
+        rest = np.linspace(places[-1], places[0] + SAMPLES, NODES - used + 2)[1:-1]
+        found = converged(ring, match(ring, contour, np.append(places, rest)))
+    return found
 
 
 def _measure(ring: Ring, matches: Sequence[Match], end: Mask) -> tuple[Mask, float, float]:
@@ -59,8 +88,26 @@ def _measure(ring: Ring, matches: Sequence[Match], end: Mask) -> tuple[Mask, flo
     return free, float((high - low) / 2 / radius), float(unrest / radius)
 
 
-def _short_of(anchored: Mask, free: Mask, end: Mask) -> Mask:
-    return _run(free & ~anchored | end, int(end.argmax()))
+def _set_aside(ring: Ring, anchored: Mask, free: Mask, end: Mask) -> Mask:
+    """The whole of a stalk that meets the body in two corners; of any other part, the `free`."""
+    return _run(_to_its_base(ring, free) & ~anchored | end, int(end.argmax()))
+
+
+def _to_its_base(ring: Ring, free: Mask) -> Mask:
+    """Follows both sides inwards, for as long as they run straight, and keep their distance."""
+    points, turning = as_complex(ring.nodes), ring.nodes[:, 5]
+    sides = []
+    for way in (1, -1):
+        start = int((~free & np.roll(free, way)).argmax())
+        nodes = (start + way * np.arange(NODES // 4)) % NODES
+        corner = int((turning[nodes] < -CORNER).argmax())
+        if turning[nodes[corner]] >= -CORNER or (turning[nodes[:corner]] > CORNER).any():
+            return free
+        sides.append(nodes[: corner + int(turning[nodes[corner : corner + 3]].argmin()) + 1])
+    base = abs(points[sides[0][-1]] - points[sides[1][-1]])
+    if base > FLARING * _width(points, free) + 0.05:
+        return free
+    return free | np.isin(np.arange(NODES), [*sides[0][:-1], *sides[1][:-1]])
 
 
 def _along_stump(points: Points, centre: Array, end: Mask) -> Array:
