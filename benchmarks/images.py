@@ -15,7 +15,7 @@ from benchmarks.harness import data, seconds, table
 from shapegas import build
 from shapegas.formats.images import read
 from shapegas.geometry.curves import at_indices, nearest_indices
-from shapegas.settings import Reading
+from shapegas.options import ReadOptions
 from shapegas.synthetic import hands, photograph
 from shapegas.tracing import trace
 
@@ -49,7 +49,7 @@ def drawn(name, size, side, turned=False, grain=5):
     true = (hand.outline + 0.5) * side / hand.size[0] - 0.5 + corner
     with tempfile.TemporaryDirectory() as folder:
         image.save(path := Path(folder) / "hand.jpg", quality=92, exif=exif)
-        error = distances(true, read(path, Reading())[0].curves[0].points).mean()
+        error = distances(true, read(path, ReadOptions())[0].curves[0].points).mean()
         megabytes = path.stat().st_size / 1e6
         return [name, *cost(path), megabytes, 100 * error / np.ptp(true, axis=0).max()]
 
@@ -71,7 +71,7 @@ def real():
     folder = data("images/many-objects")
     table(HEADER, [["beans.jpg", *cost(folder / "beans.jpg")]])
     counts = [
-        [row["image"], row["objects"], len(read(folder / row["image"], Reading(objects="all")))]
+        [row["image"], row["objects"], len(read(folder / row["image"], ReadOptions(objects="all")))]
         for row in rows_of(folder / "counts.csv")
     ]
     table(["picture", "objects", "found"], counts)
@@ -79,7 +79,7 @@ def real():
     truth, errors = rows_of(data("images/hand-photos/truth.csv")), []
     for path in sorted(data("images/hand-photos").glob("*.jpg")):
         true = np.array([(r["x"], r["y"]) for r in truth if r["specimen"] == path.stem], float)
-        (curve,) = read(path, Reading())[0].curves
+        (curve,) = read(path, ReadOptions())[0].curves
         errors += [
             *np.min([distances(true, line, False) for line in (curve.points, *curve.seams)], 0)
         ]

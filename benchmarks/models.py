@@ -8,7 +8,7 @@ import shapegas
 from benchmarks.harness import table
 from shapegas.alignment import learn_alignment
 from shapegas.models import fit_linear, fit_model
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 from shapegas.synthetic.bending import chains, clusters, hinges, tadpoles
 
 BENDING = ("polar", "polynomial", "neural")
@@ -74,7 +74,7 @@ def sampled(dimensions, seed):
 
 
 def fitted(seen, name, modes=None):
-    return fit_model(seen, fit_linear(seen), Modelling(model=name, modes=modes))
+    return fit_model(seen, fit_linear(seen), ModelOptions(model=name, modes=modes))
 
 
 def apart(shapes, others):

@@ -12,7 +12,7 @@ from benchmarks.inputs import SCORED, scored_outlines, true_landmarks
 from shapegas import formats, synthetic
 from shapegas.geometry.curves import centre_and_radius, resample
 from shapegas.geometry.spline import thin_plate_warp
-from shapegas.landmarking.elastic import ring
+from shapegas.landmarking.elastic import template
 from shapegas.specimen import Curve
 from shapegas.statistics.correspondence import transfer_error
 
@@ -47,7 +47,7 @@ def _left_out_in_turn():
     sets = [(list(scored_outlines(n).values()), list(true_landmarks(n).values())) for n in SCORED]
     errors = []
     for factors in VARIATIONS:
-        with patch.object(ring, "WEIGHTS", ring.WEIGHTS * np.repeat(factors, 2)):
+        with patch.object(template, "WEIGHTS", template.WEIGHTS * np.repeat(factors, 2)):
             errors.append([_error(*pair) for pair in sets])
     logs = np.log(errors)
     chosen = (logs.sum(axis=1, keepdims=True) - logs).argmin(axis=0)

@@ -14,9 +14,12 @@ from .commands.fit import fit as fit
 from .commands.sample import sample as sample
 from .commands.train import train as train
 from .commands.transfer import transfer as transfer
+from .edits import Edits as Edits
 from .errors import ShapegasError as ShapegasError
 from .gas.growing import growing_neural_gas as growing_neural_gas
+from .pictures.picture import Picture as Picture
 from .report import figures as figures
+from .report.notebook import notebook_html as notebook_html
 from .results.model import Model as Model
 from .results.store import load as load
 from .results.store import load_model as load_model

@@ -9,4 +9,4 @@ Array: TypeAlias = NDArray[Any]
 Points: TypeAlias = Array  # (points, dimensions)
 Shapes: TypeAlias = Array  # (specimens, landmarks, dimensions)
 Mask: TypeAlias = NDArray[np.bool_]
-Named: TypeAlias = dict[str, Array]  # whatever is learned, in the form in which it is stored
+Table: TypeAlias = dict[str, Array]  # columns, by their headings

@@ -1,13 +1,14 @@
 """What a file holds about one specimen, whatever its format."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum, StrEnum
 from pathlib import Path
 
 import numpy as np
 
 from shapegas.arrays import Array, Mask, Points
+from shapegas.pictures.picture import Picture
 
 
 class Frame(StrEnum):
@@ -46,27 +47,73 @@ class Surface:
     reload: "Callable[[], Surface] | None" = None
 
 
-@dataclass(frozen=True, slots=True)
-class Photo:
-    """The picture that a specimen lies on. `size` is (width, height), after EXIF rotation.
+class Severity(IntEnum):
+    """What a doubt does to a specimen, besides asking for a look at it."""
 
-    `glimpse` is a box round the specimen (left, top, right, bottom) and a small JPEG of it, made as
-    a large photo is traced so that the report need not decode it again. It is not stored.
+    CHECK = 1  # it stays in the model
+    UNUSUAL = 2  # it stays out, unless others resemble it
+    FAILED = 3  # it stays out
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    reason: str
+    severity: Severity = Severity.CHECK
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class PhotoEvidence:
+    """What a photo shows of whether its traced outline is that of a specimen.
+
+    Shares and contrasts run from 0 to 1. `rim` are even points of the outline; at each, `colours`
+    is the colour just inside and `sharpness` that of the edge. `grey` is a tiny copy of `box`.
     """
 
-    path: Path
-    size: tuple[int, int] | None = None
-    page: int = 0
-    glimpse: tuple[tuple[int, int, int, int], bytes] | None = field(default=None, repr=False)
+    clutter: float  # the share of the background that stands out too
+    noise: float  # of the background, over the object's contrast
+    texture: float  # the spread of the object's own brightness, over its contrast
+    area: float  # the object's share of the picture
+    other_area: float  # of the largest other object that is not a ruler, over this one's
+    is_disc_or_tag: bool
+    one_of_many: bool
+    rim: Points
+    colours: Array
+    sharpness: Array
+    grey: Array
+    box: Array
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Specimen:
     """One object, in the coordinates of the file that it came from.
 
-    `landmarks` are points that already correspond between specimens, with NaN for a missing one and
-    a label each. `scale` is length per coordinate unit, in `unit` where that is known. `notes` say
-    what a user should know of how it was read.
+    Attributes
+    ----------
+    name, source : str
+        What it is called, and its file as the user typed it.
+    landmarks : (landmarks, dimensions) array, optional
+        Points that already correspond, with NaN for a missing one. Beside a curve or a surface
+        they are anchors.
+    labels : tuple of str
+        One for each landmark.
+    curves : tuple of Curve
+    surface : Surface, optional
+    parts : dict of Specimen
+        By name, where it consists of several, each with its own curve, surface or points.
+    picture : Picture, optional
+    frame : Frame
+    scale : float, optional
+        The length of a unit of the coordinates, in `unit` where that is known.
+    unit : str
+    groups : dict of str
+    notes : tuple of str
+        What a user should know of how it was read.
+    doubts : tuple of Doubt
+        What reading it already gave cause to check.
+    evidence : PhotoEvidence, optional
+        If it was traced in a photo.
+    mirrored, in_model : bool, optional
+        Where a person or its file has settled them. Otherwise shapegas decides.
     """
 
     name: str
@@ -78,9 +125,29 @@ class Specimen:
     frame: Frame = Frame.UNSTATED
     scale: float | None = None
     unit: str = ""
-    photo: Photo | None = None
+    picture: Picture | None = None
     groups: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    parts: "Mapping[str, Specimen]" = field(default_factory=dict)
+    doubts: tuple[Doubt, ...] = ()
+    evidence: PhotoEvidence | None = None
+    mirrored: bool | None = None
+    in_model: bool | None = None
+
+    @property
+    def curve(self) -> Curve:
+        """Its first curve."""
+        return self.curves[0]
+
+    @property
+    def named_points(self) -> dict[str, Array]:
+        """The landmarks that it has, by label."""
+        pairs = () if self.landmarks is None else zip(self.labels, self.landmarks)
+        return {label: point for label, point in pairs if np.isfinite(point).all()}
+
+    def without_points(self) -> "Specimen":
+        """Its outline or mesh takes more memory than all that is made of it."""
+        return replace(self, landmarks=None, labels=(), curves=(), surface=None, parts={})
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +157,7 @@ class Skipped:
     name: str
     source: str
     reason: str
+    groups: Mapping[str, str] = field(default_factory=dict)
 
     def describe(self) -> str:
         """The reason, after the file and the specimen where it does not name them itself."""
@@ -102,6 +170,10 @@ class Skipped:
 Entry = Specimen | Skipped
 
 
+def specimens_among(entries: Iterable[Entry]) -> list[Specimen]:
+    return [entry for entry in entries if isinstance(entry, Specimen)]
+
+
 def axis_signs(source: Frame, target: Frame, dimensions: int = 2) -> Array:
     """Factors that take a shape from one frame to another, apart from a shift."""
     signs = np.ones(dimensions)
@@ -110,3 +182,13 @@ def axis_signs(source: Frame, target: Frame, dimensions: int = 2) -> Array:
     elif {source, target} == {Frame.RAS, Frame.LPS}:
         signs[:2] = -1
     return signs
+
+
+def signs_of(
+    specimens: Sequence[Specimen], mirrored: Sequence[bool] | Mask, frame: Frame, dimensions: int
+) -> Array:
+    """(specimens, 1, dimensions): factors that bring each into the frame, and onto one side."""
+    by_frame = {own: axis_signs(own, frame, dimensions) for own in Frame}
+    signs = np.array([by_frame[specimen.frame] for specimen in specimens])
+    signs[np.asarray(mirrored), 0] *= -1
+    return signs[:, None]

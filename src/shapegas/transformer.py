@@ -1,9 +1,12 @@
 """shapegas as a step in a scikit-learn pipeline."""
 
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import InputTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from shapegas.arrays import Array
@@ -17,8 +20,22 @@ class ShapeScores(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     """From shapes to their scores on the kept modes, learned from the training shapes alone.
 
     X has an item for each specimen, of any kind that `build` takes: a list of outlines, pictures,
-    surfaces or paths, or an array of landmarks. The settings are those of `build`; `options` holds
-    any others. After `fit`, `model_` is the model.
+    surfaces or paths, or a (specimens, landmarks, dimensions) array.
+
+    Parameters
+    ----------
+    landmarks, method, model, variance, modes
+        As for `build`. Give a `variance` or `modes`, not both.
+    seed : int, RandomState or None, default 0
+        With None, each fit draws its own.
+    jobs : int or None, default None
+        How many cores to use: None is one, and -1 is all.
+    options : dict, optional
+        Any other options of `build`.
+
+    Attributes
+    ----------
+    model_ : Model
     """
 
     def __init__(
@@ -26,9 +43,9 @@ class ShapeScores(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         landmarks: int | None = None,
         method: str = "elastic",
         model: str = "linear",
-        variance: float = 0.95,
+        variance: float | None = None,
         modes: int | None = None,
-        seed: int = 0,
+        seed: Any = 0,
         jobs: int | None = None,
         options: dict[str, Any] | None = None,
     ) -> None:
@@ -37,24 +54,44 @@ class ShapeScores(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.jobs, self.options = jobs, options
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the template and the model. `y` is ignored."""
         self.fit_transform(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
-        settings = self.get_params()
+        """Learn them, and give the (specimens, modes) scores."""
+        settings = self.get_params(deep=False)
         others = settings.pop("options") or {}
-        study = build(_inputs(X), **settings | others)
+        if both := settings.keys() & others.keys():
+            raise ShapegasError(f"give {min(both)} to ShapeScores itself, and not in its options")
+        if not isinstance(self.seed, Integral):
+            settings["seed"] = int(check_random_state(self.seed).randint(2**31))
+        study = build(_inputs(X), **settings | others | {"jobs": self._cores})
+        study.require_trusted()
         self.model_, self._n_features_out = study.model, len(study.model.shape.deviations)
         return _scores(study, len(X))
 
     def transform(self, X: Any) -> Array:
+        """The (specimens, modes) scores of new shapes."""
         check_is_fitted(self)
-        return _scores(apply(self.model_, _inputs(X), jobs=self.jobs), len(X))
+        return _scores(apply(self.model_, _inputs(X), jobs=self._cores), len(X))
 
     def inverse_transform(self, X: Array) -> Array:
-        """The aligned shapes at these scores."""
+        """The (specimens, landmarks, dimensions) aligned shapes at these scores."""
         check_is_fitted(self)
         return self.model_.shape.reconstruct(np.asarray(X))
+
+    @property
+    def _cores(self) -> int:
+        return effective_n_jobs(self.jobs)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = InputTags(
+            one_d_array=True, two_d_array=False, three_d_array=True, string=True, allow_nan=True
+        )
+        tags.non_deterministic = self.seed is None
+        return tags
 
 
 def _inputs(X: Any) -> Any:

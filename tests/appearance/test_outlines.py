@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shapegas.appearance.outlines import curves, find_links, insideness
+from shapegas.landmarking.appearance.outlines import curves, find_links, insideness
 
 RING = np.exp(2j * np.pi * np.arange(20) / 20)
 

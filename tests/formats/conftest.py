@@ -22,9 +22,9 @@ def file(tmp_path):
 @pytest.fixture
 def read(file):
     """The entries of a file with this content."""
-    from shapegas.settings import Reading
+    from shapegas.options import ReadOptions
 
-    return lambda name, content, **how: read_inputs(file(name, content), Reading(**how)).entries
+    return lambda name, content, **how: read_inputs(file(name, content), ReadOptions(**how)).entries
 
 
 @pytest.fixture

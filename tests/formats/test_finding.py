@@ -60,7 +60,7 @@ def test_subfolders_are_groups_and_tell_namesakes_apart(file, tmp_path):
         file(name, XY)
     (tmp_path / "oak" / "loop").symlink_to(tmp_path)
     found = [(entry.name, entry.groups["folder"]) for entry in read_inputs(tmp_path).entries]
-    assert found == [("old/1", "elm/old"), ("oak/1", "oak"), ("2.csv", "oak"), ("2.txt", "oak")]
+    assert found == [("old/1", "elm/old"), *((f"oak/{n}", "oak") for n in ("1", "2.csv", "2.txt"))]
 
 
 def test_earlier_results_and_conversions_are_not_input(file, tmp_path):
@@ -88,7 +88,7 @@ def test_annotations_are_the_specimens_and_photos_their_backdrop(file, photo, tm
     file("images/b.json", json.dumps({"imagePath": "b.png", "shapes": [{"points": [[1, 2]] * 3}]}))
     intake = read_inputs(tmp_path)
     labelme, tps = intake.entries
-    assert [tps.photo.path, labelme.photo.path] == pictures[:2]
+    assert [tps.picture.path, labelme.picture.path] == pictures[:2]
     assert in_frame(tps, Frame.Y_DOWN).landmarks.tolist() == [[20, 10]]
     assert "backdrop" in intake.remarks[0] and "c.png" in intake.remarks[1]
     assert find_pictures(tmp_path) == pictures
@@ -119,5 +119,5 @@ def test_a_trial_annotation_among_many_photos_is_passed_over(file, photo, tmp_pa
 
 def test_a_table_lies_on_photos_only_when_they_are_given(file, photo, tmp_path):
     picture, table = photo("a.png"), file("points.csv", "specimen,landmark,x,y\na,1,2,3")
-    assert read_inputs(table).entries[0].photo is None
-    assert read_inputs([table, tmp_path]).entries[0].photo.path == picture
+    assert read_inputs(table).entries[0].picture is None
+    assert read_inputs([table, tmp_path]).entries[0].picture.path == picture

@@ -14,7 +14,7 @@ from roifile import ImagejRoi
 
 from shapegas import ShapegasError, Specimen
 from shapegas.formats import join_groups, read_inputs, read_names, read_sliders, write_specimens
-from shapegas.formats.points import all_points
+from shapegas.formats.common.points import all_points
 
 ROUNDS = 150
 XY = "1.5 2\n30 -4\n5 60\n"

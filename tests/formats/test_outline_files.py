@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from roifile import ROI_TYPE, ImagejRoi
 
-from shapegas.formats import limits
+from shapegas.formats.common import limits
 from shapegas.geometry.curves import signed_area
 
 BOX = [[10, 20], [50, 20], [50, 40], [10, 40]]
@@ -158,7 +158,7 @@ def test_sizes_are_checked_before_unpacking(read, refusal, monkeypatch):
 
 
 def test_a_vast_mask_is_traced_from_a_sample_of_its_pixels(read, monkeypatch):
-    monkeypatch.setattr("shapegas.formats.masks.TRACED_PIXELS", 300)
+    monkeypatch.setattr("shapegas.formats.annotations.masks.TRACED_PIXELS", 300)
     mask = {"size": [50, 70], "counts": [510, *[30, 20] * 39, 30, 1010]}
     document = {"images": [{"id": 1, "file_name": "a.png"}]}
     document["annotations"] = [{"image_id": 1, "segmentation": mask}]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shapegas.formats import long_rows
+from shapegas.formats.tables import long_rows
 
 NAMES = ["b", "007"]
 SHAPES = [[[1.5, -2], [30, 4], [5, 60.25]], [[7, 8], [9, 10.5], [11, 12]]]

@@ -8,7 +8,8 @@ from PIL import Image
 
 import shapegas
 from shapegas import Curve, Frame, ShapegasError, Specimen, convert
-from shapegas.formats import read_inputs, table_writing, write_specimens, write_table
+from shapegas.formats import read_inputs, write_specimens, write_table
+from shapegas.formats.tables import writing
 
 LANDMARK_SUFFIXES = [".csv", ".tps", ".nts", ".morphologika.txt", ".txt", ".mrk.json"]
 HOSTILE = ["=1+1", "+a", "-b", "@c", "'=d", 'a,"b"', "<&>", "葉 1", "LM=3", "../up"]
@@ -68,7 +69,7 @@ def test_without_labels_points_go_in_one_order(tmp_path):
 
 @pytest.mark.parametrize("many_cells", [0, 10**6])
 def test_tables_are_exact_and_hold_no_formulas(tmp_path, monkeypatch, many_cells):
-    monkeypatch.setattr(table_writing, "MANY_CELLS", many_cells)
+    monkeypatch.setattr(writing, "MANY_CELLS", many_cells)
     block = {"=name": ["=1+1", "-2.5", ""], "x": np.array([-0.1, np.nan, 1 / 3])}
     block |= {"n": [1, None, 3], "flag": np.array([True, False, True])}
     write_table(tmp_path / "x.csv", [block, block])
@@ -86,7 +87,7 @@ def test_a_tps_lies_on_its_photo_even_one_with_a_rotation_tag(file, photo, tmp_p
     convert(file("a.pts", "n_points: 1\n{\n11 21\n}"), tmp_path / "out" / "a.tps")
     assert (tmp_path / "out" / "a.tps").read_text() == "LM=1\n10.0 60.0\nIMAGE=a.jpg\nID=a\n"
     [back] = convert([tmp_path / "out" / "a.tps", tmp_path / "a.jpg"], tmp_path / "b.pts").entries
-    assert "11.0 21.0" in (tmp_path / "b.pts").read_text() and back.photo.path.is_file()
+    assert "11.0 21.0" in (tmp_path / "b.pts").read_text() and back.picture.path.is_file()
 
 
 @pytest.mark.parametrize("source", ["out", "out/landmarks.csv"])

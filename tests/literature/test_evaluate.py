@@ -46,7 +46,7 @@ def test_every_method_gets_a_row_and_pictures(tmp_path):
 
 
 def test_one_failure_does_not_stop_the_others(cli, outlines_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(tree, "learn", lambda *_: 1 / 0)
+    monkeypatch.setattr(tree.MatchTree, "fields", lambda *_: 1 / 0)
     done = cli("evaluate", outlines_file, "--methods", "tree,equal", "-o", tmp_path / "out")
     rows = rows_of(tmp_path / "out")
     assert done.status == 1

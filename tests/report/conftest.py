@@ -29,7 +29,8 @@ def eggs():
     ball = random.normal(size=(120, 3))
     ball /= np.linalg.norm(ball, axis=1, keepdims=True)
     study = shapegas.build(100 + ball * random.normal([30, 20, 10], 1, (8, 1, 3)))
-    model = replace(study.model, kind="surfaces", faces=ConvexHull(ball).simplices)
+    layout = replace(study.model.layout, faces=ConvexHull(ball).simplices)
+    model = replace(study.model, kind="surfaces", layout=layout)
     return replace(study, model=model)
 
 

@@ -12,7 +12,7 @@ from shapegas import synthetic
 from shapegas.formats import read_named_points, write_table
 from shapegas.geometry.curves import resample
 from shapegas.results.store import save_model
-from shapegas.specimen import Frame, Photo, Specimen
+from shapegas.specimen import Frame, Picture, Specimen
 
 HOSTILE = [
     "</script><img src=x onerror=alert(1)>",
@@ -52,19 +52,14 @@ def test_the_whole_loop_twice_over(read, cli):
     reader.page.check("#exclude")
 
     saved = reader.points("anchors.csv")
-    others = [name for name, label in saved if label == f"landmark {index}" and name != "hand3"]
-    assert len(others) > 1 and "hand7" not in others
-    for name in others:
-        placed = first.landmarks[first.names.index(name), index]
-        assert np.allclose(saved[name, f"landmark {index}"], placed)
+    assert [name for name, label in saved if label == f"landmark {index}"] == ["hand3"]
     run_shown(reader, cli)
 
     second = shapegas.load("it's out")
     held = np.linalg.norm(second.landmarks[3] - slipped, axis=1).argmin()
     assert np.allclose(second.landmarks[3, held], slipped, atol=1.5)
-    unmoved = second.landmarks[first.names.index(others[0]), held]
-    assert np.allclose(unmoved, saved[others[0], f"landmark {index}"], atol=0.5)
-    assert second.landmarks.shape[1] == 60 and second.excluded == ("hand7",)
+    assert held == index
+    assert second.landmarks.shape[1] == 60 and second.edits.excluded == ("hand7",)
     carried = [one.landmarks[one.labels.index("=tip")] for one in read_named_points("points.csv")]
     assert np.linalg.norm(carried - tips, axis=1).mean() < 5
 
@@ -72,7 +67,7 @@ def test_the_whole_loop_twice_over(read, cli):
     assert again.points("anchors.csv").keys() == saved.keys()
     assert again.save("exclude.csv").read_text(encoding="utf-8").split() == ["specimen", "hand7"]
     again.open("hand7")
-    again.page.select_option("#landmark", str(held + 1))
+    again.page.select_option("#landmark", str(index + 1))
     again.page.press("#specimen", "ArrowUp")
     assert {label for _, label in again.points("anchors.csv")} == {"'=tip", f"landmark {index}"}
 
@@ -83,7 +78,7 @@ def test_a_click_on_a_photo_is_saved_in_the_specimens_own_frame(read, frame, y):
     pixels[68:73, 148:153] = (0, 255, 0)
     Image.fromarray(pixels).save("photo.png")
     corners = np.array([[100.0, 50], [300, 60], [290, 240], [110, 250]])
-    one = Specimen("", labels=tuple("abcd"), frame=frame, photo=Photo(Path("photo.png")))
+    one = Specimen("", labels=tuple("abcd"), frame=frame, picture=Picture(Path("photo.png")))
     specimens = [replace(one, name=f"s{n}", landmarks=corners + n * np.eye(4, 2)) for n in range(3)]
     reader = read(shapegas.build(specimens))
     place = reader.find("#specimen", (0, 255, 0)).mean(axis=0)

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import shapegas
+from shapegas.results.study import Analysis
 
 ORANGE = (0xE6, 0x9F, 0x00)  # the second group's colour
 
@@ -91,7 +92,7 @@ def test_figures_are_saved_as_svg_pdf_and_png(hands, read):
 
 def test_the_tables_of_compare_are_shown(hands, read):
     anova = {"term": np.array(["<i>site", "Total"]), "r2": np.array([0.123456, np.nan])}
-    page = read(replace(hands, tables={"ANOVA": anova})).page
+    page = read(replace(hands, analyses={"anova": Analysis(anova, "")})).page
     assert page.locator("#statistics td").all_text_contents() == ["<i>site", "0.123", "Total", ""]
 
 

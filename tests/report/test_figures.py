@@ -131,7 +131,7 @@ def test_a_surface_hides_the_arrows_behind_it(eggs, ax):
 
 def test_quality_curves_are_those_of_compare(hands, ax):
     study = shapegas.compare(hands, quality=True).study
-    table = study.tables["Model quality"]
+    table = study.analyses["quality"].table
     drawn = [line[:, 1] for line in lines(figures.quality(study, ax=ax), len(table["modes"]))]
     assert np.allclose(drawn, [table["generalisation"], table["specificity"]])
 

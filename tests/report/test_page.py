@@ -12,7 +12,8 @@ from PIL import Image
 
 import shapegas
 from shapegas.report.page import write_report
-from shapegas.specimen import Photo, Skipped
+from shapegas.results.study import Analysis
+from shapegas.specimen import Picture, Skipped
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def specimens_in(html):
 def repeated(study, count):
     """The same few specimens many times over, each a little better matched than the last."""
     rows = np.arange(count) % len(study.landmarks)
-    arrays = ("landmarks", "estimated", "aligned", "scores", "sizes", "mirrored", "included")
+    arrays = ("landmarks", "estimated", "aligned", "sizes", "mirrored", "included", "trimmed")
     return replace(
         study,
         **{name: getattr(study, name)[rows] for name in arrays},
@@ -72,7 +73,8 @@ def test_the_methods_give_the_settings(hands, page):
 
 def test_the_numbers_of_a_table_line_up(hands, page):
     table = {"ss": [0.5, -0.25, 0.00004], "p": [0.0001, 0.47, np.nan], "odd": [True, False, True]}
-    html = page(replace(hands, tables={"T": {n: np.array(cells) for n, cells in table.items()}}))
+    analysis = Analysis({name: np.array(cells) for name, cells in table.items()}, "")
+    html = page(replace(hands, analyses={"anova": analysis}))
     assert re.findall(r"<td[^>]*>(.*?)</td>", html) == [
         *("0.50000", "&lt; 0.001", "yes"),
         *("\N{MINUS SIGN}0.25000", "0.470", "no"),
@@ -98,7 +100,7 @@ def test_forty_noisy_photos_stay_under_3_mb(hands, page, tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (1000, 1000, 3), np.uint8)
     Image.fromarray(noise).save(tmp_path / "noise.bmp")
     study = repeated(hands, 40)
-    inputs = tuple(replace(one, photo=Photo(tmp_path / "noise.bmp")) for one in study.inputs)
+    inputs = tuple(replace(one, picture=Picture(tmp_path / "noise.bmp")) for one in study.inputs)
     html = page(replace(study, inputs=inputs, landmarks=2 * study.landmarks))
     assert len(specimens_in(html)["photos"]) == 40
     assert len(html.encode()) < 3e6
@@ -107,8 +109,8 @@ def test_forty_noisy_photos_stay_under_3_mb(hands, page, tmp_path):
 def test_ten_thousand_photos_with_notes_and_columns_stay_under_15_mb(hands, page, tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (180, 180, 3), np.uint8)
     Image.fromarray(noise).save(tmp_path / "noise.bmp")
-    study, photo = repeated(hands, 10_000), Photo(tmp_path / "noise.bmp")
-    inputs = tuple(replace(one, name=f"{one.name:_>40}", photo=photo) for one in study.inputs)
+    study, photo = repeated(hands, 10_000), Picture(tmp_path / "noise.bmp")
+    inputs = tuple(replace(one, name=f"{one.name:_>40}", picture=photo) for one in study.inputs)
     groups = dict.fromkeys("abcdefghijklmnopqrstuvwxyz", study.groups["age"])
     doubts = ("the outline is cut by the edge of the picture, so a part is estimated",) * 10_000
     landmarks = study.landmarks / 2
@@ -118,7 +120,9 @@ def test_ten_thousand_photos_with_notes_and_columns_stay_under_15_mb(hands, page
 
 
 def test_a_photo_that_is_gone_costs_only_its_backdrop(hands, page, tmp_path):
-    inputs = tuple(replace(one, photo=Photo(tmp_path / "gone.png", (9, 9))) for one in hands.inputs)
+    inputs = tuple(
+        replace(one, picture=Picture(tmp_path / "gone.png", (9, 9))) for one in hands.inputs
+    )
     found = specimens_in(page(replace(hands, inputs=inputs)))
     assert (len(found["names"]), found["photos"]) == (12, {})
 

@@ -5,7 +5,7 @@ from PIL import Image
 
 import shapegas
 from shapegas.formats import images
-from shapegas.landmarking import elastic
+from shapegas.landmarking.elastic.landmarker import ElasticLandmarker
 from shapegas.runtime.progress import watched_by
 
 
@@ -40,7 +40,7 @@ def test_an_interrupted_run_goes_on_from_where_it_was(photos, tmp_path, monkeypa
     interrupt(photos, tmp_path / "out")
     read, placed = (
         count_calls(monkeypatch, images, "read"),
-        count_calls(monkeypatch, elastic, "place"),
+        count_calls(monkeypatch, ElasticLandmarker, "place"),
     )
     shapegas.build(photos, tmp_path / "out", jobs=2)
     assert (len(read), len(placed)) == (0, 4)

@@ -17,7 +17,8 @@ from shapegas.alignment import (
 from shapegas.geometry.spline import warp_weights
 from shapegas.geometry.superimpose import best_rotation, preshape
 from shapegas.models import Sums, fit_linear, principal_components
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
+from shapegas.records import from_tree, to_tree
 from shapegas.statistics import distance
 
 SQUARE = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, 1]])
@@ -33,7 +34,7 @@ def posed(shapes, seed=1):
 
 
 def model_of(shapes, **settings):
-    aligned = learn_alignment(shapes, Modelling(**settings)).apply(shapes)
+    aligned = learn_alignment(shapes, ModelOptions(**settings)).apply(shapes)
     return fit_linear(aligned), aligned
 
 
@@ -74,7 +75,7 @@ def test_nothing_is_reflected(scattered, dimensions):
 @pytest.mark.parametrize("tangent", ["orthogonal", "scaled", "none"])
 def test_a_stored_alignment_restores_the_shapes(scattered, tangent):
     shapes = scattered(10, noise=0.3)
-    stored = Alignment.from_arrays(learn_alignment(shapes, Modelling(tangent=tangent)).to_arrays())
+    stored = from_tree(Alignment, to_tree(learn_alignment(shapes, ModelOptions(tangent=tangent))))
     assert distance(stored.restore(stored.apply(shapes[3])), shapes[3]) < 1e-12
 
 

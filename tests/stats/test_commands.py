@@ -59,15 +59,12 @@ def test_compare_writes_every_table_and_a_new_build_removes_them(cli, draw, out,
 
 def test_a_new_formula_replaces_only_the_tables_of_the_old_one(out):
     shapegas.compare(out, by="kind", quality=True, report=False)
-    shapegas.compare(out, by="log_size", report=False)
-    assert not (out / "pairwise.csv").exists()
+    said = " ".join(shapegas.compare(out, by="log_size", report=False).remarks)
+    for name in ("pairwise.csv", "confusion.csv"):
+        assert name in said and not (out / name).exists()
+    assert "replace earlier tables: anova.csv" in said
     assert (out / "quality.csv").exists()
-    assert set(shapegas.load(out).tables) == {
-        "Procrustes ANOVA",
-        "Model quality",
-        "Cross-validated classification",
-        "Methods",
-    }
+    assert set(shapegas.load(out).analyses) == {"anova", "quality"}
 
 
 def test_the_report_says_how_the_tables_that_it_shows_were_made(out):
@@ -76,8 +73,7 @@ def test_the_report_says_how_the_tables_that_it_shows_were_made(out):
     page = (out / "report.html").read_text(encoding="utf-8")
     assert page.count("The effects of log_size on the shapes of 24 specimens") == 2
     assert "49 permutations of the residuals (seed 3)" in page
-    assert "the right kind for 100% of the specimens" in page
-    assert "Benjamini" not in page
+    assert "the right kind for" not in page and "Benjamini" not in page
 
 
 def test_repeats_of_a_subject_are_no_evidence_of_directional_asymmetry(tmp_path):
@@ -118,7 +114,7 @@ def test_sizes_in_mixed_units_are_refused(draw, formula):
         [replace(one, scale=1, unit=["mm", "cm"][n % 2]) for n, one in enumerate(draw())]
     )
     assert shapegas.compare(study, by="kind")["anova"].p[0] == 0.001
-    with pytest.raises(ShapegasError, match="differ in unit"):
+    with pytest.raises(ShapegasError, match="12 have mm, 12 have cm"):
         shapegas.compare(study, by=formula)
 
 
@@ -198,7 +194,9 @@ def test_a_model_with_faces_gives_a_mesh(scattered, tmp_path):
     with pytest.raises(ShapegasError, match="only landmarks"):
         shapegas.sample(model, tmp_path / "mean.ply")
     faces = np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2]])
-    mean = shapegas.sample(replace(model, faces=faces), tmp_path / "mean.ply")[0]
+    mean = shapegas.sample(
+        replace(model, layout=replace(model.layout, faces=faces)), tmp_path / "mean.ply"
+    )[0]
     assert_allclose(read_inputs(tmp_path / "mean.ply").entries[0].surface.vertices, mean, atol=1e-6)
 
 

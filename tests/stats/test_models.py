@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import shapegas
 from shapegas.alignment import learn_alignment
 from shapegas.models import MODELS, advice, fit_linear, fit_model
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 from shapegas.synthetic.bending import chains, clusters, hinges, tadpoles
 
 both = pytest.mark.parametrize("dimensions", [2, 3])
@@ -19,7 +19,7 @@ def seen_and_unseen(draw, dimensions):
 
 
 def fitted(aligned, name, modes=None):
-    return fit_model(aligned, fit_linear(aligned), Modelling(model=name, modes=modes))
+    return fit_model(aligned, fit_linear(aligned), ModelOptions(model=name, modes=modes))
 
 
 def errors(shapes, others):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 import shapegas
 from shapegas.alignment import fit_onto, learn_alignment
 from shapegas.models import fit_linear
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 from shapegas.statistics import distance
 
 SETS = ["gorillas", "hummingbirds", "macaques", "plethodon", "scallops"]
@@ -32,7 +32,7 @@ def test_the_model_is_geomorphs(reference, name):
 @pytest.mark.parametrize("name", SETS)
 def test_without_projection(reference, name):
     real = reference(name)
-    aligned = learn_alignment(real.shapes, Modelling(tangent="none")).apply(real.shapes)
+    aligned = learn_alignment(real.shapes, ModelOptions(tangent="none")).apply(real.shapes)
     assert_same_modes(fit_linear(aligned), real.expected["pca_without_projection"])
 
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shapegas import Frame, ShapegasError, Specimen, Surface
-from shapegas.formats import meshes, volumes
+from shapegas.formats.scans import meshes, volumes
 from shapegas.geometry.meshes import LIGHT, area_vectors, closest_points
-from shapegas.settings import Reading
+from shapegas.options import ReadOptions
 
 BALL = trimesh.creation.icosphere(2)
 CORNERS = "0 0 0\n1 0 0\n1 1 0\n0 1 0\n"
@@ -29,7 +29,7 @@ def read(path, content=None, **options):
     if content is not None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     reader = volumes if {".nii", ".nrrd", ".nhdr"} & set(path.suffixes) else meshes
-    return reader.read(path, Reading(**options))[0]
+    return reader.read(path, ReadOptions(**options))[0]
 
 
 def as_mesh(surface):

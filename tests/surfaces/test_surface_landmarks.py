@@ -10,7 +10,8 @@ from scipy.spatial.transform import Rotation
 
 import shapegas
 from shapegas import Frame, Specimen, Surface
-from shapegas.formats import meshes, write_specimens
+from shapegas.formats import write_specimens
+from shapegas.formats.scans import meshes
 from shapegas.geometry.meshes import area_vectors, closest_points
 from shapegas.synthetic import bones
 from shapegas.synthetic.bone import KNOBS

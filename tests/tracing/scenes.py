@@ -22,13 +22,13 @@ def cover(*outlines, size=SIZE):
     return np.max([np.asarray(silhouette(outline, size)) / 255 for outline in outlines], axis=0)
 
 
-def photo(inside, colour, ground=WHITE, shadow=0.0, softness=5, patch=None, noise=2):
+def photo(inside, colour, background=WHITE, shadow=0.0, softness=5, patch=None, noise=2):
     """`patch` is a mask and the colour that the object has there."""
     colours = np.ones((*inside.shape, 3)) * colour
     if patch:
         colours[patch[0]] = patch[1]
     shade = 1 - shadow * np.roll(ndimage.gaussian_filter(inside, softness), (7, 8), axis=(0, 1))
-    pixels = inside[..., None] * colours + ((1 - inside) * shade)[..., None] * ground
+    pixels = inside[..., None] * colours + ((1 - inside) * shade)[..., None] * background
     light = 1 + (X - 160) / 2000 - 0.3 * ((X - 160) ** 2 + (Y - 120) ** 2) / 200**2
     pixels = pixels * light[..., None] + np.random.default_rng(0).normal(0, noise, pixels.shape)
     return pixels.clip(0, 255).astype(np.uint8)

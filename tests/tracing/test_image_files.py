@@ -10,11 +10,11 @@ from PIL import ExifTags, Image
 from tracing.scenes import SIZE, X, Y, blob, cover, distances, gap
 
 from shapegas import ShapegasError, build
-from shapegas.formats import rasters
-from shapegas.formats.images import load_pixels, picture_size, read
-from shapegas.settings import Reading
-from shapegas.specimen import Photo
-from shapegas.tracing.picture import upright
+from shapegas.formats.images import read
+from shapegas.options import ReadOptions
+from shapegas.pictures import decoding
+from shapegas.pictures.crops import upright
+from shapegas.specimen import Picture
 
 TRUE = blob()
 MASK = cover(TRUE) > 0.5
@@ -74,10 +74,10 @@ ENCODINGS = {
 @pytest.mark.parametrize("name", ENCODINGS)
 def test_every_encoding_gives_the_same_outline(tmp_path, name):
     ENCODINGS[name](path := tmp_path / name)
-    (specimen,) = read(path, Reading())
+    (specimen,) = read(path, ReadOptions())
     assert gap(specimen.curves[0].points, TRUE) < 1
     assert (specimen.name, specimen.scale, specimen.curves[0].seams) == (path.stem, None, ())
-    pixels, size = load_pixels(specimen.photo, longest=80)
+    pixels, size = specimen.picture.rgb(longest=80), specimen.picture.size
     assert (pixels.shape, size) == ((60, 80, 3), SIZE)
     assert pixels.min() < pixels.max() or name == "palette.png"
 
@@ -91,16 +91,16 @@ def test_outlines_lie_on_the_upright_picture(tmp_path, kind, orientation):
     stored = flipped.T if orientation > 4 else flipped
     stored = stored.astype(np.uint16) if kind == "16.tif" else stored
     pillow(stored, exif=exif(Orientation=orientation))(path := tmp_path / f"turned.{kind}")
-    (specimen,) = read(path, Reading())
+    (specimen,) = read(path, ReadOptions())
     assert gap(specimen.curves[0].points, TRUE) < 1
-    assert specimen.photo.size == picture_size(path) == SIZE
+    assert specimen.picture.size == Picture(path).known_size() == SIZE
 
 
 @pytest.mark.parametrize("radii", [(900, 600), (60, 40), (20, 14)])
 def test_a_large_jpeg_loses_nothing_to_its_quick_decoding(tmp_path, radii):
     true = blob((1200, 801), radii)
     pillow((cover(true, size=(2401, 1601)) * 200).astype(np.uint8))(path := tmp_path / "large.jpg")
-    assert gap(read(path, Reading())[0].curves[0].points, true) < 0.6
+    assert gap(read(path, ReadOptions())[0].curves[0].points, true) < 0.6
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))
@@ -109,14 +109,14 @@ def test_a_large_jpeg_of_odd_size_is_turned_exactly(tmp_path, orientation):
     stored = Image.fromarray((cover(true, size=(2103, 607)) * 200).astype(np.uint8))
     stored = upright(stored, {6: 8, 8: 6}.get(orientation, orientation))
     stored.save(path := tmp_path / "large.jpg", exif=exif(Orientation=orientation))
-    (specimen,) = read(path, Reading())
+    (specimen,) = read(path, ReadOptions())
     (curve,) = specimen.curves
     assert np.median(distances(curve.points, true)) < 0.15
     assert np.array_equal(curve.cut, curve.points[:, 0] > 2102)
 
-    box, jpeg = specimen.photo.glimpse
+    box, jpeg = specimen.picture.preview
     glimpse = Image.open(io.BytesIO(jpeg))
-    expected = Image.fromarray(load_pixels(specimen.photo)[0][..., 0]).crop(box)
+    expected = Image.fromarray(specimen.picture.rgb()[..., 0]).crop(box)
     assert box[0] < true[:, 0].min()
     assert np.abs(np.array(expected.resize(glimpse.size), int) - glimpse).mean() < 1.5
 
@@ -125,7 +125,7 @@ def test_a_build_with_its_report_decodes_a_large_jpeg_once(tmp_path, monkeypatch
     for number in range(3):
         inside = cover(blob((1000, 300), (600, 180 + 20 * number)), size=(2100, 600))
         pillow((inside * 200).astype(np.uint8))(tmp_path / f"{number}.jpg")
-    monkeypatch.setattr(rasters, "decode_jpeg", decode := Mock(wraps=rasters.decode_jpeg))
+    monkeypatch.setattr(decoding, "decode_jpeg", decode := Mock(wraps=decoding.decode_jpeg))
     build(tmp_path, tmp_path / "out", jobs=1)
     assert decode.call_count == 3
     assert (tmp_path / "out/report.html").read_text("utf-8").count("image/jpeg;base64") >= 3
@@ -135,11 +135,11 @@ def test_a_build_with_its_report_decodes_a_large_jpeg_once(tmp_path, monkeypatch
 def test_each_page_of_a_stack_is_a_specimen(tmp_path, suffix):
     pages = [Image.fromarray(page) for page in (GREY, 0 * GREY, np.roll(GREY, 20, axis=1))]
     pages[0].save(path := tmp_path / f"stack.{suffix}", save_all=True, append_images=pages[1:])
-    first, last = read(path, Reading())
-    assert (first.name, last.name, last.photo.page) == ("stack-1", "stack-3", 2)
+    first, last = read(path, ReadOptions())
+    assert (first.name, last.name, last.picture.page) == ("stack-1", "stack-3", 2)
     assert "page 2" in first.notes[0]
     assert gap(last.curves[0].points - (20, 0), TRUE) < 1
-    assert load_pixels(last.photo)[0][..., 0] == pytest.approx(np.asarray(pages[2]))
+    assert last.picture.rgb()[..., 0] == pytest.approx(np.asarray(pages[2]))
 
 
 SCALES = {
@@ -159,7 +159,7 @@ def test_a_file_gives_the_scale_only_if_it_measured_it(tmp_path, name):
     write, scale = SCALES[name]
     write(path := tmp_path / name)
     for unit, factor in (("", 1), ("um", 1000)):
-        (specimen,) = read(path, Reading(unit=unit))
+        (specimen,) = read(path, ReadOptions(unit=unit))
         assert specimen.scale == (scale and pytest.approx(scale * factor, rel=1e-4))
 
 
@@ -169,15 +169,15 @@ def test_a_file_cut_short_is_refused(tmp_path, suffix, share):
     pillow(NOISE[:60])(path := tmp_path / f"short.{suffix}")
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(ShapegasError, match=r"empty|not a PNG|cannot be read"):
-        read(path, Reading())
+        read(path, ReadOptions())
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg", "tif"])
 def test_too_many_pixels_are_refused(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr(rasters, "MOST_PIXELS", 1000)
+    monkeypatch.setattr(decoding, "MOST_PIXELS", 1000)
     pillow(GREY)(path := tmp_path / f"huge.{suffix}")
     with pytest.raises(ShapegasError, match="limit"):
-        read(path, Reading())
+        read(path, ReadOptions())
 
 
 @pytest.mark.filterwarnings("error")
@@ -185,7 +185,7 @@ def test_too_many_pixels_are_refused(tmp_path, monkeypatch, suffix):
 def test_pillows_own_limit_is_neither_applied_nor_changed(tmp_path, monkeypatch, name):
     ENCODINGS[name](path := tmp_path / name)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
-    assert load_pixels(Photo(path))[1] == SIZE
+    assert Picture(path).rgb().shape[1::-1] == SIZE
     assert Image.MAX_IMAGE_PIXELS == 1000
 
 
@@ -202,6 +202,6 @@ assert Image.MAX_IMAGE_PIXELS == limit and "DecompressionBomb" not in str(warnin
 
 def test_a_scan_of_100_megapixels(tmp_path):
     Image.fromarray(MASK).resize((11_840, 8_880)).save(path := tmp_path / "scan.png")
-    points = read(path, Reading())[0].curves[0].points
+    points = read(path, ReadOptions())[0].curves[0].points
     assert gap((points + 0.5) / 37 - 0.5, TRUE) < 1
-    assert load_pixels(Photo(path), longest=100)[1] == (11_840, 8_880)
+    assert Picture(path).rgb(longest=100).shape == (75, 100, 3)

@@ -3,11 +3,11 @@ import pytest
 from scipy import ndimage
 from tracing.scenes import X, Y, blob, cover, gap, photo
 
-from shapegas.settings import Reading
+from shapegas.options import ReadOptions
 from shapegas.tracing import trace
-from shapegas.tracing.masks import filled, pieces
+from shapegas.tracing.morphology import connected_components, fill_holes
 
-ALL = Reading(objects="all")
+ALL = ReadOptions(objects="all")
 CENTRES = [(40, 45), (100, 38), (160, 48), (45, 120), (73, 124), (101, 119), (40, 190), (110, 195)]
 SEEDS = [blob(centre, (15.5, 18), lobes=0) for centre in CENTRES]
 CARD = (abs(X - 255) < 45) & (abs(Y - 70) < 50)
@@ -25,7 +25,7 @@ def test_seeds_are_parted_and_in_reading_order_without_card_square_or_dust():
 
 
 def test_a_least_size_takes_the_place_of_the_rule_for_dust():
-    assert len(trace(TRAY, Reading(objects="all", min_size=6))) == len(SEEDS) + 6
+    assert len(trace(TRAY, ReadOptions(objects="all", min_size=6))) == len(SEEDS) + 6
 
 
 def test_the_largest_is_neither_the_card_nor_a_clump_and_says_that_it_has_peers():
@@ -37,10 +37,10 @@ def test_the_largest_is_neither_the_card_nor_a_clump_and_says_that_it_has_peers(
 @pytest.mark.parametrize("share", [0, 0.2, 0.4, 0.6, 0.9, 1])
 def test_pieces_and_holes_are_those_that_scipy_finds(share):
     mask = np.random.default_rng(0).random((90, 61)) < share
-    labels, areas = pieces(mask)
+    labels, areas = connected_components(mask)
     assert np.array_equal(labels, ndimage.label(mask, np.ones((3, 3)))[0])
     assert np.array_equal(areas, np.bincount(labels[mask], minlength=1))
-    assert np.array_equal(filled(mask), ndimage.binary_fill_holes(mask))
+    assert np.array_equal(fill_holes(mask), ndimage.binary_fill_holes(mask))
 
 
 def test_a_lone_object_has_no_note():
@@ -65,6 +65,6 @@ def test_labels_part_what_touches(dtype):
     labels = (whole * np.where(X < 130, 9, 2)).astype(dtype)
     assert [one.notes for one in trace(labels, ALL)] == [("label 9",), ("label 2",)]
     assert trace(labels)[0].curve.points[:, 0].min() == pytest.approx(129.5, abs=0.1)
-    assert trace(labels, Reading(label=9))[0].curve.points[:, 0].max() == pytest.approx(
+    assert trace(labels, ReadOptions(label=9))[0].curve.points[:, 0].max() == pytest.approx(
         129.5, abs=0.1
     )

@@ -11,7 +11,7 @@ from tracing.scenes import SIZE, WHITE, X, Y, blob, cover, distances, gap, photo
 
 from shapegas import ShapegasError
 from shapegas.geometry.curves import signed_area
-from shapegas.settings import Reading
+from shapegas.options import ReadOptions
 from shapegas.synthetic import hands, photograph
 from shapegas.tracing import trace
 
@@ -22,7 +22,7 @@ GREEN, ORANGE, BLACK, BLUE = (50, 100, 40), (230, 130, 20), (25, 22, 20), (70, 1
 
 
 def curve_of(pixels, **options):
-    (found,) = trace(pixels, Reading(**options))
+    (found,) = trace(pixels, ReadOptions(**options))
     return found.curve
 
 
@@ -31,21 +31,21 @@ SCENES = {
     "coloured, black shadow": {"colour": ORANGE, "shadow": 0.85, "softness": 1},
     "light on grey, hard shadow": {
         "colour": WHITE,
-        "ground": (120,) * 3,
+        "background": (120,) * 3,
         "shadow": 0.6,
         "softness": 1,
     },
     "grey on white, shadow": {"colour": (90,) * 3, "shadow": 0.35, "softness": 2},
     "grey on white, deep shadow": {"colour": (100,) * 3, "shadow": 0.45, "softness": 3},
-    "as light as its ground": {"colour": (170, 110, 110), "ground": (130,) * 3, "shadow": 0.3},
-    "dim on black": {"colour": (40, 70, 30), "ground": (15,) * 3},
+    "as light as its ground": {"colour": (170, 110, 110), "background": (130,) * 3, "shadow": 0.3},
+    "dim on black": {"colour": (40, 70, 30), "background": (15,) * 3},
     "pale on white": {"colour": (205,) * 3},
-    "grainy": {"colour": (120,) * 3, "ground": (60,) * 3, "noise": 14},
+    "grainy": {"colour": (120,) * 3, "background": (60,) * 3, "noise": 14},
     "black margin": {"colour": ORANGE, "shadow": 0.2, "patch": (MARGIN, BLACK)},
     "pale margin": {"colour": GREEN, "patch": (MARGIN, (215, 210, 140))},
     "black tip": {"colour": ORANGE, "shadow": 0.2, "patch": (X > 200, BLACK)},
-    "black stripes": {"colour": ORANGE, "ground": BLUE, "patch": (X % 40 < 14, BLACK)},
-    "dark back, light belly": {"colour": WHITE, "ground": BLUE, "patch": (Y < 115, BLACK)},
+    "black stripes": {"colour": ORANGE, "background": BLUE, "patch": (X % 40 < 14, BLACK)},
+    "dark back, light belly": {"colour": WHITE, "background": BLUE, "patch": (Y < 115, BLACK)},
 }
 
 
@@ -67,10 +67,10 @@ def test_a_sheet_or_a_microscope_field_is_the_ground(beyond):
 
 
 @pytest.mark.parametrize(
-    ("ground", "ink"), [(WHITE, (70,) * 3), (WHITE, BLUE), ((30, 90, 60), WHITE)]
+    ("background", "ink"), [(WHITE, (70,) * 3), (WHITE, BLUE), ((30, 90, 60), WHITE)]
 )
-def test_the_lines_of_graph_paper_or_a_cutting_mat_are_no_part_of_the_object(ground, ink):
-    ruled = np.where(((X % 20 < 2) | (Y % 20 < 2))[..., None], ink, ground)
+def test_the_lines_of_graph_paper_or_a_cutting_mat_are_no_part_of_the_object(background, ink):
+    ruled = np.where(((X % 20 < 2) | (Y % 20 < 2))[..., None], ink, background)
     assert gap(curve_of(photo(INSIDE, (170, 110, 60), ruled)).points, TRUE) < 3
 
 
@@ -184,7 +184,7 @@ def test_what_cannot_be_traced_says_why(pixels, options, message):
 )
 def test_any_array_gives_outlines_or_a_clear_error(pixels, objects):
     try:
-        found = trace(pixels, Reading(objects=objects))
+        found = trace(pixels, ReadOptions(objects=objects))
     except ShapegasError:
         return
     assert all(signed_area(one.curve.points) > 0 for one in found)

@@ -1,20 +1,19 @@
 """The steps that align a group, kept so that new shapes take exactly the same ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from shapegas.alignment.procrustes import from_tangent, procrustes_mean, to_tangent, turned_to
 from shapegas.alignment.sliding import learn_passes, repeat_passes
-from shapegas.arrays import Array, Named, Points, Shapes
+from shapegas.arrays import Array, Points, Shapes
 from shapegas.errors import ShapegasError
 from shapegas.geometry.superimpose import best_rotation, preshape
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 
 _VALUES_AT_ONCE = 1 << 20
-_DEFAULTS = Modelling()
+_DEFAULTS = ModelOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +50,9 @@ class Alignment:
         """Undo the tangent projection, which slightly distorts shapes far from the mean."""
         return from_tangent(aligned, self.reference, self.tangent)
 
-    def to_arrays(self) -> Named:
-        return {name: np.asarray(value) for name, value in vars(self).items()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Named) -> "Alignment":
-        parts: list[Any] = [arrays[field.name] for field in fields(cls)]
-        return cls(*(part if part.ndim else part.item() for part in parts))
-
 
 def learn_alignment(
-    shapes: Shapes, modelling: Modelling = _DEFAULTS, sliders: Array | None = None
+    shapes: Shapes, options: ModelOptions = _DEFAULTS, sliders: Array | None = None
 ) -> Alignment:
     """Learn from complete shapes. `sliders` has rows of landmark indices: before, slide, after."""
     shapes = np.asarray(shapes)
@@ -73,9 +64,9 @@ def learn_alignment(
     if len(sliders):
         _check_sliders(sliders, len(reference))
         start = turned_to(shapes[:1], reference)[0]
-        slid, targets = learn_passes(shapes, start, sliders, modelling.slide_by)
+        slid, targets = learn_passes(shapes, start, sliders, options.slide_by)
         reference = preshape(slid.mean(axis=0))
-    return Alignment(reference, start, targets, sliders, modelling.slide_by, modelling.tangent)
+    return Alignment(reference, start, targets, sliders, options.slide_by, options.tangent)
 
 
 def sliding_remark(alignment: Alignment, shapes: Shapes, names: Sequence[str]) -> tuple[str, ...]:

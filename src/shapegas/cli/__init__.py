@@ -42,6 +42,8 @@ def main(arguments: list[str] | None = None) -> None:
         status = _fail(error.format_message())
     except ShapegasError as error:
         status = _fail(str(error))
+    except MemoryError:
+        status = _fail("there is not enough memory: try fewer --jobs, specimens or landmarks")
     except OSError as error:
         status = _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except click.Abort:

@@ -6,16 +6,11 @@ import click
 from shapegas.cli import options
 
 
+@options.named("groups", "anchors", "keep", *options.READING, *options.RUNNING)
 @click.command("apply", short_help="Landmark and score new specimens with a model.")
 @click.argument("model", type=options.PATH)
 @options.inputs
 @options.output("NEW", "Folder for the results.")
-@options.groups
-@options.anchors
-@options.reading
-@options.jobs
-@options.scheduler
-@options.report
 def command(model: Path, inputs: tuple[str, ...], out: Path, **typed: Any) -> int:
     """Landmark and score new specimens with MODEL, a model.npz, which does not change."""
     from shapegas.cli.console import showing_progress

@@ -1,17 +1,18 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from shapegas.cli import options
 
+if TYPE_CHECKING:
+    from shapegas.specimen import Specimen
 
+
+@options.named("apply_scale", "side", "keep", *options.READING, "jobs", "overwrite")
 @click.command("convert", short_help="Convert between landmark, outline and mesh formats.")
 @options.inputs
 @options.output("FILE", "File to write; {name} in its name gives a file for each specimen.")
-@click.option("--apply-scale", is_flag=True, help="Multiply coordinates by each specimen's scale.")
-@options.reading
-@options.jobs
 def command(inputs: tuple[str, ...], out: Path, **settings: Any) -> int:
     """Write the points of INPUT in another format. A folder of results gives its landmarks.
 
@@ -21,18 +22,24 @@ def command(inputs: tuple[str, ...], out: Path, **settings: Any) -> int:
     from shapegas.cli.console import say, showing_progress
     from shapegas.commands.convert import convert
     from shapegas.specimen import Skipped
-    from shapegas.wording import listed
+    from shapegas.wording import counted, listed
 
     with showing_progress():
         intake = convert(inputs, out, **options.given(settings))
     skipped = [entry for entry in intake.entries if isinstance(entry, Skipped)]
     notes: dict[str, list[str]] = {}
     for entry in intake.entries:
-        for note in () if isinstance(entry, Skipped) else entry.notes:
+        for note in () if isinstance(entry, Skipped) else _said_of(entry):
             notes.setdefault(note, []).append(entry.name)
     lines = [f"{listed(names, 3)}: {note}" for note, names in notes.items()]
     for line in (*lines, *(f"Skipped {entry.describe()}" for entry in skipped), *intake.remarks):
         say(line)
     count = len(intake.entries) - len(skipped)
-    say(f"Converted {count:,} specimen{'s' * (count != 1)}: {out}")
+    say(f"Converted {counted(count, 'specimen')}: {out}")
     return 1 if skipped else 0
+
+
+def _said_of(specimen: "Specimen") -> list[str]:
+    """The marks of earlier results are in the remarks; the doubts of a fresh trace are not."""
+    doubts = specimen.doubts if specimen.landmarks is None else ()
+    return [*specimen.notes, *(doubt.reason for doubt in doubts)]

@@ -14,16 +14,12 @@ NARROW = {  # headings that fit a terminal
 }
 
 
+@options.named(
+    "truth", "methods", "landmarks", "mirror", *options.READING, "seed", "jobs", "overwrite"
+)
 @click.command("evaluate", short_help="Compare the landmarking methods on your own outlines.")
 @options.inputs
 @options.output("OUT", "Folder for methods.csv and methods.html.")
-@click.option("--truth", type=options.PATH, help="Landmark file of trusted points, to score by.")
-@click.option("--methods", metavar="NAME,NAME...", help="Which to run.  [default: all]")
-@options.landmarks
-@click.option("--mirror", metavar="auto|never", help="Whether left and right may be mixed.")
-@options.reading
-@options.seed
-@options.jobs
 def command(inputs: tuple[str, ...], out: Path, **typed: Any) -> int:
     """Run every landmarking method on the same images or outlines, and compare them."""
     from shapegas.cli.console import say, showing_progress

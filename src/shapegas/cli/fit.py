@@ -6,18 +6,11 @@ import click
 from shapegas.cli import options
 
 
+@options.named("box", "method", "groups", "keep", "scale", "unit", *options.RUNNING)
 @click.command("fit", short_help="Find the object in new photos.")
 @click.argument("model", type=options.PATH)
 @click.argument("images", nargs=-1, required=True)
 @options.output("OUT", "Folder for the results.")
-@click.option("--box", metavar="L,T,R,B|FILE", help="Start here, and do not search the photo.")
-@click.option("--method", metavar="both|aam|asm", help="How to fit.  [default: both]")
-@options.groups
-@click.option("--scale", type=float, help="Length per pixel.")
-@click.option("--unit", metavar="NAME", help="The unit of that length, such as mm.")
-@options.jobs
-@options.scheduler
-@options.report
 def command(model: Path, images: tuple[str, ...], out: Path, **typed: Any) -> int:
     """Find, landmark and score the object in each of IMAGES, with a MODEL that `train` made."""
     from shapegas.cli.console import showing_progress

@@ -1,52 +1,78 @@
-"""Options that several commands share. Each is named after its Python argument."""
+"""The command line's options, made from the table that the functions' docstrings come from."""
 
 from collections.abc import Callable
-from functools import reduce
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
+from shapegas.options import ReadOptions, option
+
 Decorator = Callable[[Any], Any]
+
 PATH = click.Path(path_type=Path)
+READING = tuple(field.name for field in fields(ReadOptions))
+RUNNING = ("jobs", "scheduler", "report", "overwrite")
+_TYPES: dict[type, Any] = {Path: PATH, tuple: str, list: str}
+_SHORT = {"count": ["-n"]}
+
+inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 
 
-def together(*options: Decorator) -> Decorator:
-    return lambda command: reduce(lambda done, option: option(done), reversed(options), command)
+def named(*names: str) -> Decorator:
+    """The options of these names, in this order."""
+
+    def decorate(command: click.Command) -> click.Command:
+        command.params += [_option(command.name or "", name) for name in names]
+        return command
+
+    return decorate
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
+def given(typed: dict[str, Any]) -> dict[str, Any]:
     """Only what was typed, so that defaults are stated once, in the Python functions."""
-    return {name: value for name, value in options.items() if value is not None}
+    return {name: value for name, value in typed.items() if value is not None}
 
 
-def output(metavar: str, text: str, **settings: Any) -> Decorator:
-    settings.setdefault("required", "default" not in settings)
-    return together(
-        click.option("-o", "--out", type=PATH, metavar=metavar, help=text, **settings),
-        click.option("--overwrite", is_flag=True, help="Replace files that are not shapegas's."),
+def single(*flags: str, **settings: Any) -> Decorator:
+    return click.option(*flags, multiple=True, callback=_once, **settings)
+
+
+def output(metavar: str, text: str, default: str = "") -> Decorator:
+    settings: dict[str, Any] = {"default": [default]} if default else {"required": True}
+    return single("-o", "--out", type=PATH, metavar=metavar, help=text, **settings)
+
+
+def _option(command: str, name: str) -> click.Option:
+    meaning, kind, metavar, _ = option(command, name)
+    flags = [f"--{name.replace('_', '-')}", *_SHORT.get(name, [])]
+    if name == "report":
+        return click.Option(["--report/--no-report"], default=True, help=meaning)
+    if kind is bool:
+        return click.Option(flags, is_flag=True, default=None, help=meaning)
+    return click.Option(
+        flags,
+        type=_TYPES.get(kind, kind),
+        nargs=2 if kind is tuple else 1,
+        multiple=True,
+        callback=_rows if kind is list else _once,
+        metavar=metavar or None,
+        help=f"{meaning} Repeat it for more." if kind is list else meaning,
     )
 
 
-inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
-groups = click.option("--groups", type=PATH, help="Table of groups and covariates (CSV or xlsx).")
-seed = click.option("--seed", type=int, help="The same seed gives the same files.  [default: 0]")
-jobs = click.option("--jobs", type=int, help="Cores to use.  [default: all]")
-scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-report = click.option("--report/--no-report", default=True, help="Write report.html.")
-landmarks = click.option(
-    "--landmarks", type=int, help="How many to place.  [default: 144, or 512 on surfaces]"
-)
-reading = together(
-    click.option("--objects", metavar="largest|all", help="Which objects of a picture to take."),
-    click.option("--label", type=int, help="Take this value of a label image or volume."),
-    click.option("--threshold", type=float, help="Trace at this value, in the picture's range."),
-    click.option("--channel", metavar="NAME", help="Trace in this channel: red, grey, alpha..."),
-    click.option("--min-size", type=float, help="Pass over objects with fewer pixels."),
-    click.option("--scale", type=float, help="Length per pixel, or per coordinate unit."),
-    click.option("--unit", metavar="NAME", help="The unit of that length, such as mm."),
-    click.option("--open", is_flag=True, default=None, help="The curves are open."),
-    click.option("--dimensions", type=int, help="2 or 3, for files that fit both."),
-    click.option("--minus-one", metavar="auto|missing|real", help="What a point at -1 means."),
-)
-anchors = click.option("--anchors", type=PATH, help="Landmark file of points to hold exactly.")
+def _once(context: click.Context, option: click.Parameter, typed: tuple[Any, ...]) -> Any:
+    """Left to itself, click takes the last, and drops the others in silence."""
+    if len(set(typed)) > 1:
+        raise click.BadParameter(f"it was given {len(typed)} times, but takes only one value")
+    return typed[0] if typed else None
+
+
+def _rows(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> Any:
+    try:
+        return [[float(word) for word in row.replace(",", " ").split()] for row in typed] or None
+    except ValueError:
+        raise click.BadParameter(
+            "give numbers with commas between them, such as 2,0,-1.5"
+        ) from None

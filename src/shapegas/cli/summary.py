@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shapegas.cli.console import say
+from shapegas.landmarking.checks.review import SEVERAL_KINDS
 from shapegas.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -18,25 +19,36 @@ def conclude(study: "Study", out: Path) -> int:
     """Print the summary, and give the exit status."""
     count, landmarks, _ = study.landmarks.shape
     linear, shape = study.model.linear, study.model.shape
+    if study.problem:
+        say(f"{study.problem}\n")
+    first = [remark for remark in study.remarks if remark == SEVERAL_KINDS]
+    for remark in first:
+        say(remark)
     say(f"{counted(count, 'specimen')}, with {landmarks} landmarks each.")
     if len(linear.modes):
-        kept = linear.kept(study.model.modelling).shares
-        modes = (
-            f"{counted(len(kept), 'mode')} (of {len(linear.modes)}) hold{'s' * (len(kept) == 1)}"
-        )
-        first = " + ".join([f"{share:.0%}" for share in kept[:3]] + ["..."] * (len(kept) > 3))
-        say(f"{modes} {kept.sum():.0%} of the variance{f': {first}' if len(kept) > 1 else '.'}")
+        kept = linear.kept(study.model.model_options).shares
+        modes = f"{counted(len(kept), 'mode')} (of {len(linear.modes)})"
+        if len(kept) == 1:
+            say(f"{modes} holds {kept.sum():.0%} of the variance.")
+        else:
+            shares = " + ".join(f"{share:.0%}" for share in kept[:3])
+            more = " + ..." if len(kept) > 3 else ""
+            say(f"{modes} hold {kept.sum():.0%} of the variance: {shares}{more}")
     if shape.name != "linear":
         say(f"The {shape.name} model has {counted(len(shape.deviations), 'parameter')}.")
     names = study.names
     _name("Mirrored", [name for name, mirrored in zip(names, study.mirrored) if mirrored])
     _name("Left out of the model", [name for name, kept in zip(names, study.included) if not kept])
-    _list(f"To check ({sum(map(bool, study.doubts)):,})", _by_reason(names, study.doubts))
+    doubted = [row for row, doubt in enumerate(study.doubts) if doubt]
+    doubted.sort(key=lambda row: (study.included[row], study.quality[row]))  # the neediest first
+    reasons = _by_reason([names[row] for row in doubted], [study.doubts[row] for row in doubted])
+    _list(f"To check ({len(doubted):,})", reasons)
     notes = [[n for n in one.notes if not n.startswith("label ")] for one in study.specimens]
     _list("Notes", _by_reason(names, ["; ".join(own) for own in notes]))
     _list(f"Skipped ({len(study.skipped)})", [entry.describe() for entry in study.skipped])
     for remark in study.remarks:
-        say(remark)
+        if remark not in first:
+            say(remark)
     report = out / "report.html"
     say(f"Results are in {out}" + (f": open {report}" if report.exists() else ""))
     return 1 if study.skipped else 0

@@ -4,21 +4,21 @@ import math
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
-from shapegas.arrays import Named
+from shapegas.arrays import Table
 from shapegas.cli.console import printable
 
 MOST_ROWS = 15
 MOST_COLUMNS = 8
 
 
-def show_table(title: str, columns: Named) -> None:
+def show_table(title: str, columns: Table) -> None:
     """The head of a long table, and only the first two columns of a wide one."""
     shown = list(columns.items())[: None if len(columns) <= MOST_COLUMNS else 2]
     hidden = len(shown[0][1]) - MOST_ROWS
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, values in shown:
         is_text = values.dtype.kind in "UO"
         table.add_column(_cell(name), justify="left" if is_text else "right", overflow="fold")

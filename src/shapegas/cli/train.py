@@ -6,6 +6,7 @@ import click
 from shapegas.cli import options
 
 
+@options.named("exclude", "keep", "grey", "refine", "seed", "jobs", "scheduler", "overwrite")
 @click.command("train", short_help="Learn an object's appearance from photos and landmarks.")
 @click.argument("images", nargs=-1, required=True)
 @click.option(
@@ -16,12 +17,6 @@ from shapegas.cli import options
     help="Their landmarks: a file, or a folder of results. May be repeated.",
 )
 @options.output("MODEL", "File for the model, such as model.npz.")
-@click.option("--exclude", type=options.PATH, help="List of photos not to learn from.")
-@click.option("--grey", is_flag=True, help="Ignore colour.")
-@click.option("--refine", is_flag=True, help="First slide the landmarks until textures agree.")
-@options.seed
-@options.jobs
-@options.scheduler
 def command(images: tuple[str, ...], shapes: tuple[Path, ...], out: Path, **typed: Any) -> int:
     """Learn from IMAGES and their landmarks how to find the object. One photo is enough."""
     from shapegas.cli.console import say, showing_progress

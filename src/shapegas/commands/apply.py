@@ -1,66 +1,130 @@
 """`apply`: landmark and score new specimens with a model that does not change."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
-from shapegas.commands.anchors import anchored, named_points
-from shapegas.commands.steps import (
+from shapegas import statistics
+from shapegas.commands.reading import (
+    GivenPoints,
+    Names,
     Place,
-    check_apart,
-    check_out,
-    command_words,
-    model_word,
-    with_classes,
+    read_edits,
+    require_files,
     with_groups,
-    write_study,
+    with_their_origins,
 )
+from shapegas.commands.writing import check_apart, claiming, command_words, write_study
+from shapegas.edits import Edits
 from shapegas.formats import read_inputs
-from shapegas.landmarking.group import Landmarker, place_each, prepare_all
-from shapegas.landmarking.placed import bare, gather
-from shapegas.results.assemble import score_study
+from shapegas.landmarking.checks.review import review
+from shapegas.landmarking.contract import Landmarker
+from shapegas.landmarking.group import place_all
+from shapegas.landmarking.prepare import prepare_all
+from shapegas.options import ReadOptions, documented
 from shapegas.results.model import Model
+from shapegas.results.scoring import score_study
 from shapegas.results.store import load_model
 from shapegas.results.study import Study
-from shapegas.runtime.workers import start_workers
-from shapegas.settings import Reading, pick, require_known
+from shapegas.runtime.workers import Workers, start_workers
+from shapegas.specimen import Entry, specimens_among
 
 
+@documented
 def apply(
     model: Place | Model | Study,
     inputs: Any,
     out: Place | None = None,
     *,
     groups: Any = None,
-    anchors: Any = None,
+    anchors: GivenPoints | None = None,
+    keep: Names | None = None,
+    objects: str | None = None,
+    label: int | None = None,
+    threshold: float | None = None,
+    channel: str | None = None,
+    min_size: float | None = None,
+    scale: float | None = None,
+    unit: str | None = None,
+    open: bool | None = None,
+    dimensions: int | None = None,
+    minus_one: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     report: bool = True,
     overwrite: bool = False,
-    **options: Any,
 ) -> Study:
     """Take new specimens through the same steps as those that the model was built from.
 
-    The arguments are those of `build`. Files are read as they were then, unless `options` say
-    otherwise; but a scale belongs to its pictures, and is not carried over.
-    """
-    require_known(options, Reading)
-    check_out(out, report, overwrite, needed=(groups, anchors))
-    check_apart(model, out, overwrite)
-    learned = load_model(model)
-    reading = pick(Reading, asdict(learned.reading) | {"scale": None, "unit": ""} | options)
-    landmarker = Landmarker(learned.kind, learned.frame, learned.placing, learned.template)
+    Files are read as they were then, unless an option says otherwise. But a scale belongs to its
+    pictures, and is not carried over.
 
-    with start_workers(jobs, scheduler, out) as workers:
-        entries, remarks = read_inputs(inputs, reading, workers)
-        held, unknown = named_points(anchors, entries)
-        _, entries = prepare_all(anchored(entries, held), reading.open, learned.kind)
-        placements = place_each(landmarker, entries, workers)
-        entries = list(map(bare, entries))  # a large group has room for few copies
-        placed = gather(entries, placements)
-        del placements
-        study = with_classes(with_groups(score_study(learned, placed), groups))
-        words = command_words(["apply", model_word(model)], inputs, {"groups": groups} | options)
-        remarks += (*unknown, *study.remarks)
-        study = replace(study, remarks=remarks, command=words, anchors=held)
-        write_study(study, out, report, overwrite, workers)
-    return study
+    Parameters
+    ----------
+    model : path, Model or Study
+        What `build` made.
+    inputs : path, list, dict or array
+        Files, folders or patterns. Or a list, or a dict by name, of (n, 2) outlines, (n, 3) point
+        clouds, pictures, `Surface` or `Specimen`. Or one (specimens, landmarks, dimensions) array
+        of landmarks that already correspond.
+    out : path, optional
+        The folder for the results. Without it, nothing is written.
+    {options}
+
+    Returns
+    -------
+    Study
+    """
+    typed = {name: value for name, value in locals().items() if name in vars(ReadOptions())}
+    typed = {name: value for name, value in typed.items() if value is not None}
+    require_files(groups, anchors, keep)
+    check_apart(model, out)
+    learned = load_model(model)
+    not_carried = ["scale", "unit"]
+    if label is not None or threshold is not None:
+        not_carried += ["label", "threshold"]
+    read_options = ReadOptions.among(
+        vars(learned.read_options) | dict.fromkeys(not_carried) | typed
+    )
+    kind, landmarker = learned.kind, learned.landmarker
+    if (
+        kind == "pictures"
+    ):  # `fit` searches photos; here its model takes landmarks as they are given
+        kind, landmarker = "landmarks", vars(landmarker)["given"]
+    with (
+        claiming(out, report, overwrite, [model, inputs, groups, anchors, keep]),
+        start_workers(jobs, scheduler, out) as workers,
+    ):
+        entries, remarks = read_inputs(inputs, read_options, workers)
+        edits, unmatched = read_edits(entries, anchors, keep=keep)
+        entries = edits.applied_to(with_their_origins(entries))
+        entries = prepare_all(entries, read_options.open, kind)[1]
+        study = new_study(learned, landmarker, entries, edits, groups, workers)
+        command = command_words(["apply", model], inputs, {"groups": groups, "keep": keep} | typed)
+        study = replace(study, remarks=(*remarks, *unmatched, *study.remarks), command=command)
+        return write_study(study, out, report, overwrite, workers)
+
+
+def new_study(
+    model: Model,
+    landmarker: Landmarker,
+    entries: list[Entry],
+    edits: Edits,
+    groups: Any,
+    workers: Workers,
+) -> Study:
+    """Placed, checked, scored and, if the model has a classifier, classified."""
+    entries[:], placements = place_all(landmarker, entries, workers)  # which frees their points
+    reviewed = review(
+        specimens_among(entries),
+        placements,
+        is_new=True,
+        norms=model.photo_norms,
+        problem=model.problem,
+        overruled=edits.overrules_group,
+    )
+    study = with_groups(replace(score_study(model, entries, reviewed), edits=edits), groups)
+    if model.classifier is None:
+        return study
+    classes = statistics.classify(model.classifier, study.scores)
+    predicted = {name: tuple(map(str, column)) for name, column in classes.items()}
+    return replace(study, groups=study.groups | predicted)

@@ -3,82 +3,119 @@
 from dataclasses import replace
 from typing import Any
 
-from shapegas.commands.anchors import anchored, matching, named_points
-from shapegas.commands.steps import (
+from shapegas.commands.reading import (
+    GivenPoints,
+    Names,
     Place,
-    check_out,
-    command_words,
+    read_edits,
+    require_files,
     with_groups,
-    write_study,
+    with_their_origins,
 )
-from shapegas.errors import require_choice
-from shapegas.formats import read_inputs, read_names
-from shapegas.landmarking.group import learn_landmarker, place_each, prepare_all, require_enough
+from shapegas.commands.writing import claiming, command_words, write_study
+from shapegas.errors import ShapegasError, require_choice
+from shapegas.formats import read_inputs
+from shapegas.landmarking.checks.review import review
+from shapegas.landmarking.group import learn_landmarker, place_all
 from shapegas.landmarking.methods import OUTLINE_METHODS
-from shapegas.landmarking.placed import bare, gather
+from shapegas.landmarking.prepare import NOUNS, prepare_all, require_enough
 from shapegas.models import MODELS
-from shapegas.results.assemble import learn_study
+from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
+from shapegas.results.learning import learn_model
+from shapegas.results.scoring import score_study
 from shapegas.results.study import Study
 from shapegas.runtime.workers import start_workers
-from shapegas.settings import Modelling, Placing, Reading, pick, require_known
 
 
+@documented
 def build(
     inputs: Any,
     out: Place | None = None,
     *,
     groups: Any = None,
-    anchors: Any = None,
-    exclude: Any = None,
+    landmarks: int | None = None,
+    method: str = LandmarkOptions.method,
+    mirror: str = LandmarkOptions.mirror,
+    trim: bool = False,
+    anchors: GivenPoints | None = None,
+    exclude: Names | None = None,
+    keep: Names | None = None,
+    objects: str = ReadOptions.objects,
+    label: int | None = None,
+    threshold: float | None = None,
+    channel: str | None = None,
+    min_size: float | None = None,
+    scale: float | None = None,
+    unit: str = ReadOptions.unit,
+    open: bool = False,
+    dimensions: int | None = None,
+    minus_one: str = ReadOptions.minus_one,
+    model: str = ModelOptions.model,
+    variance: float | None = None,
+    modes: int | None = None,
+    missing: str = ModelOptions.missing,
     sliders: Any = None,
+    slide_by: str = ModelOptions.slide_by,
+    tangent: str = ModelOptions.tangent,
+    divisor: str = ModelOptions.divisor,
+    seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
     report: bool = True,
     overwrite: bool = False,
-    **options: Any,
 ) -> Study:
     """Place corresponding landmarks on a group of specimens, and model their shape.
 
-    `inputs` are files, folders or patterns; or a list or a dict of outlines, pictures or surfaces;
-    or a (specimens, landmarks, dimensions) array of landmarks that already correspond. With `out`,
-    the results are also written to that folder.
+    Parameters
+    ----------
+    inputs : path, list, dict or array
+        Files, folders or patterns. Or a list, or a dict by name, of (n, 2) outlines, (n, 3) point
+        clouds, pictures, `Surface` or `Specimen`. Or one (specimens, landmarks, dimensions) array
+        of landmarks that already correspond.
+    out : path, optional
+        The folder for the results. Without it, nothing is written.
+    {options}
 
-    `groups` is a table with a row for each specimen. `anchors` are points to hold, as a file or
-    `{specimen: {label: point}}`. `exclude` names specimens to score but keep out of the model.
-    `sliders` has rows of labels: before, slide, after. `options` are those of the command line,
-    such as `landmarks=80` or `mirror="never"`: the fields of the classes in `shapegas.settings`.
+    Returns
+    -------
+    Study
+        Look first at its `problem`, which is empty if the group as a whole can be trusted.
     """
-    require_known(options, Reading, Placing, Modelling)
-    reading, placing = pick(Reading, options), pick(Placing, options)
-    modelling = pick(Modelling, options)
-    require_choice("method", placing.method, OUTLINE_METHODS)
-    require_choice("model", modelling.model, MODELS)
-    check_out(out, report, overwrite, needed=(groups, anchors, sliders))
-    unwanted = () if exclude is None else read_names(exclude)
-
-    with start_workers(jobs, scheduler, out) as workers:
-        entries, remarks = read_inputs(inputs, reading, workers)
+    arguments = dict(locals())
+    read_options, landmark_options = ReadOptions.among(arguments), LandmarkOptions.among(arguments)
+    model_options = ModelOptions.among(arguments)
+    require_choice("method", method, OUTLINE_METHODS)
+    require_choice("model", model, MODELS)
+    side_files = [groups, anchors, exclude, keep, sliders]
+    require_files(*side_files)
+    with (
+        claiming(out, report, overwrite, [inputs, *side_files]),
+        start_workers(jobs, scheduler, out) as workers,
+    ):
+        entries, remarks = read_inputs(inputs, read_options, workers)
         require_enough(entries, remarks=remarks)
-        held, unknown_anchors = named_points(anchors, entries)
-        matches, unknown_names = matching(unwanted, entries, exclude)
-        excluded = dict.fromkeys(matches.values())
-        kind, entries = prepare_all(anchored(entries, held), reading.open)
-        landmarker = learn_landmarker(kind, entries, placing, workers, excluded)
-        placements = place_each(landmarker, entries, workers)
-        entries = list(map(bare, entries))  # a large group has room for few copies
-        placed = gather(entries, placements)
-        del placements
-        study = learn_study(landmarker, placed, reading, modelling, sliders, excluded, workers)
-
-        study = replace(
-            study,
-            remarks=(*remarks, *unknown_anchors, *unknown_names, *study.remarks),
-            command=command_words(
-                ["build"], inputs, {"groups": groups, "sliders": sliders} | options
-            ),
-            anchors=held,
-            excluded=tuple(excluded),
+        edits, unmatched = read_edits(entries, anchors, exclude, keep, groups)
+        kind, entries = prepare_all(edits.applied_to(with_their_origins(entries)), open)
+        if trim and kind != "outlines":
+            raise ShapegasError(f"--trim is for outlines, and these have {NOUNS[kind]}")
+        landmarker = learn_landmarker(kind, entries, landmark_options, workers)
+        entries, placements = place_all(landmarker, entries, workers)
+        specimens = require_enough(entries)
+        reviewed = review(
+            specimens,
+            placements,
+            several_kinds=landmarker.several_kinds,
+            overruled=edits.overrules_group,
         )
-        study = with_groups(study, groups)
-        write_study(study, out, report, overwrite, workers)
-    return study
+        learned, on_the_model = learn_model(
+            kind, landmarker, specimens, reviewed, read_options, model_options, sliders, workers
+        )
+        study = score_study(learned, entries, reviewed)
+        del placements, reviewed  # a large group has room for few copies
+
+        typed = {"groups": groups, "sliders": sliders, "keep": keep}
+        typed |= read_options.changed() | landmark_options.changed() | model_options.changed()
+        remarks = (*study.remarks, *remarks, *unmatched, *landmarker.remarks, *on_the_model)
+        command = command_words(["build"], inputs, typed)
+        study = replace(study, remarks=remarks, edits=edits, command=command)
+        return write_study(with_groups(study, groups), out, report, overwrite, workers)

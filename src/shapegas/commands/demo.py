@@ -9,16 +9,18 @@ from PIL import Image
 
 from shapegas import synthetic
 from shapegas.commands.build import build
-from shapegas.commands.steps import Place, check_out
+from shapegas.commands.reading import Place
+from shapegas.commands.writing import claiming
 from shapegas.formats import write_table
+from shapegas.options import LandmarkOptions, documented
 from shapegas.results.study import Study
 from shapegas.runtime.progress import track
 from shapegas.runtime.publish import publishing
-from shapegas.settings import Placing
 
 HANDS = 24
 
 
+@documented
 def demo(
     out: Place | None = None,
     *,
@@ -27,14 +29,24 @@ def demo(
     report: bool = True,
     overwrite: bool = False,
 ) -> Study:
-    """Besides the results, `out` gets `photos/`, their `groups.csv`, and `truth.csv`."""
+    """Draw photos of hands, and build from them.
+
+    Parameters
+    ----------
+    out : path, optional
+        Besides the results, this folder gets `photos/`, their `groups.csv`, and `truth.csv`.
+    {options}
+
+    Returns
+    -------
+    Study
+    """
     if out is None:
         with tempfile.TemporaryDirectory() as folder:
             return demo(folder, seed=seed, jobs=jobs, report=False)
-    check_out(out, report, overwrite)
-    home, seed = Path(out), Placing(seed=seed).seed
+    home, seed = Path(out), LandmarkOptions(seed=seed).seed
     hands = {f"hand{n:02}": hand for n, hand in enumerate(synthetic.hands(HANDS, seed), start=1)}
-    with publishing(home, overwrite) as scratch:
+    with claiming(out, report, overwrite, ()), publishing(home, overwrite) as scratch:
         _draw(hands, scratch, seed)
     options: dict[str, Any] = {"seed": seed, "jobs": jobs, "report": report, "overwrite": overwrite}
     return build(home / "photos", out, groups=home / "groups.csv", **options)

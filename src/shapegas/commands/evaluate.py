@@ -10,28 +10,22 @@ from typing import Any
 import numpy as np
 
 from shapegas.arrays import Points
-from shapegas.commands.anchors import NamedPoints, named_points
-from shapegas.commands.steps import Place, check_out
+from shapegas.commands.reading import GivenPoints, Place, named_points, require_files
+from shapegas.edits import NamedPoints
 from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats import read_inputs, write_table
-from shapegas.landmarking.group import (
-    FEWEST_SPECIMENS,
-    Landmarker,
-    learn_landmarker,
-    place_each,
-    prepare_all,
-    require_enough,
-)
+from shapegas.landmarking.checks.review import review
+from shapegas.landmarking.group import learn_landmarker, place_all
 from shapegas.landmarking.methods import OUTLINE_METHODS
-from shapegas.landmarking.placed import Placed, gather
-from shapegas.landmarking.prepare import NOUNS
-from shapegas.results.assemble import learn_study
+from shapegas.landmarking.prepare import FEWEST_SPECIMENS, NOUNS, prepare_all, require_enough
+from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
 from shapegas.results.evaluation import Evaluation
+from shapegas.results.learning import learn_model
+from shapegas.results.scoring import score_study
 from shapegas.results.study import Study
 from shapegas.runtime.progress import track
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.runtime.workers import SERIAL, Workers, start_workers
-from shapegas.settings import Modelling, Placing, Reading, pick, require_known
 from shapegas.specimen import Skipped, Specimen
 from shapegas.statistics.correspondence import outline_gap, transfer_error
 from shapegas.statistics.quality import quality_curves
@@ -42,33 +36,53 @@ MODES = 5
 MOST_SPECIMENS = 300
 
 
+@documented
 def evaluate(
     inputs: Any,
     out: Place | None = None,
     *,
-    truth: Any = None,
-    methods: str | Sequence[str] = tuple(OUTLINE_METHODS),
+    truth: GivenPoints | None = None,
+    methods: str | Sequence[str] | None = None,
+    landmarks: int | None = None,
+    mirror: str = LandmarkOptions.mirror,
+    objects: str = ReadOptions.objects,
+    label: int | None = None,
+    threshold: float | None = None,
+    channel: str | None = None,
+    min_size: float | None = None,
+    scale: float | None = None,
+    unit: str = ReadOptions.unit,
+    open: bool = False,
+    dimensions: int | None = None,
+    minus_one: str = ReadOptions.minus_one,
+    seed: int = 0,
     jobs: int | None = None,
     overwrite: bool = False,
-    **options: Any,
 ) -> Evaluation:
     """Run each method on the same pictures or outlines, and measure what it gives.
 
-    `truth` holds trusted landmarks, as a file or `{specimen: {label: point}}`. No method sees them;
-    they give the transfer error. `methods` are names, in a list or parted by commas. `inputs` and
-    `options`, such as `landmarks=80`, are as for `build`.
-    """
-    require_known(options, Reading, Placing)
-    if "method" in options:
-        raise ShapegasError("there is no option 'method' here: name them in 'methods'")
-    reading, placing, names = pick(Reading, options), pick(Placing, options), _names(methods)
-    check_out(None, False, overwrite, needed=(truth,))
-    if out is not None:
-        check_free(Path(out), (TABLE_FILE, PAGE_FILE), overwrite)
+    No method sees the `truth`; it gives the transfer error.
 
+    Parameters
+    ----------
+    inputs : path, list or dict
+        As for `build`.
+    out : path, optional
+        The folder for `methods.csv` and `methods.html`.
+    {options}
+
+    Returns
+    -------
+    Evaluation
+    """
+    read_options, options = ReadOptions.among(locals()), LandmarkOptions.among(locals())
+    names = _names(OUTLINE_METHODS if methods is None else methods)
+    require_files(truth)
+    if out is not None:
+        check_free(Path(out), (TABLE_FILE, PAGE_FILE), overwrite, [truth])
     with start_workers(jobs) as workers:
-        intake = read_inputs(inputs, reading, workers)
-        kind, entries = prepare_all(intake.entries, reading.open)
+        intake = read_inputs(inputs, read_options, workers)
+        kind, entries = prepare_all(intake.entries, read_options.open)
         if kind != "outlines":
             raise ShapegasError(f"methods are compared on outlines, and these have {NOUNS[kind]}")
         known, unknown = named_points(truth, entries)
@@ -78,15 +92,19 @@ def evaluate(
             _require_comparable(known)
         skipped = [entry for entry in entries if isinstance(entry, Skipped)]
         modes = min(MODES, len(specimens) - 2)
-        rows, landmarks, failures = {}, {}, {}
+        rows, placed, failures = {}, {}, {}
         for name in track(names, "Comparing methods", len(names)):
             try:
-                study, seconds = _timed(specimens, replace(placing, method=name), reading, workers)
+                study, seconds = _timed(
+                    specimens, replace(options, method=name), read_options, workers
+                )
                 rows[name] = {"seconds": seconds} | _figures(study, specimens, known, modes)
+            except MemoryError:
+                raise
             except Exception as error:  # whatever stops one method, the others still count
                 failures[name] = str(error) if isinstance(error, ShapegasError) else repr(error)
                 continue
-            landmarks[name] = dict(zip(study.names, study.landmarks))
+            placed[name] = dict(zip(study.names, study.landmarks))
             skipped += [replace(one, reason=f"{name}: {one.reason}") for one in study.skipped]
     if not rows:
         raise ShapegasError(f"no method could be run: {failures[names[0]]}")
@@ -98,7 +116,7 @@ def evaluate(
     remarks = (*intake.remarks, *unknown)
     if len(specimens) < len(usable):
         remarks += (f"The methods ran on {len(specimens)} of the {len(usable):,} specimens.",)
-    evaluation = Evaluation(specimens, table, modes, landmarks, failures, skipped, remarks)
+    evaluation = Evaluation(specimens, table, modes, placed, failures, skipped, remarks)
     if out is not None:
         _write(evaluation, Path(out), overwrite)
     return evaluation
@@ -127,21 +145,19 @@ def _require_comparable(known: NamedPoints) -> None:
 
 
 def _timed(
-    specimens: list[Specimen], placing: Placing, reading: Reading, workers: Workers
+    specimens: list[Specimen], options: LandmarkOptions, read_options: ReadOptions, workers: Workers
 ) -> tuple[Study, float]:
     with suppress(ShapegasError):  # a short first run, so that loading and compiling are not timed
-        _place(specimens[:FEWEST_SPECIMENS], placing, SERIAL)
+        few = specimens[:FEWEST_SPECIMENS]
+        place_all(learn_landmarker("outlines", few, options, SERIAL), few, SERIAL)
     start = time.perf_counter()
-    landmarker, placed = _place(specimens, placing, workers)
+    landmarker = learn_landmarker("outlines", specimens, options, workers)
+    inputs, placements = place_all(landmarker, specimens, workers)
     seconds = time.perf_counter() - start
-    return learn_study(landmarker, placed, reading, Modelling()), seconds
-
-
-def _place(
-    specimens: list[Specimen], placing: Placing, workers: Workers
-) -> tuple[Landmarker, Placed]:
-    landmarker = learn_landmarker("outlines", specimens, placing, workers)
-    return landmarker, gather(specimens, place_each(landmarker, specimens, workers))
+    placed = require_enough(inputs)
+    reviewed = review(placed, placements)
+    model, _ = learn_model("outlines", landmarker, placed, reviewed, read_options, ModelOptions())
+    return score_study(model, inputs, reviewed), seconds
 
 
 def _figures(
@@ -151,7 +167,9 @@ def _figures(
     curves = {one.name: one.curves[0] for one in specimens}
     figures = {"outline_gap": outline_gap(study.landmarks, [curves[n] for n in study.names])}
     varied = len(study.model.linear.modes) > 0
-    quality = quality_curves(study.aligned, seed=study.model.placing.seed) if varied else {}
+    quality = (
+        quality_curves(study.aligned, seed=study.model.landmark_options.seed) if varied else {}
+    )
     figures |= {key: quality[key][:modes][-1] if varied else np.nan for key in QUALITIES}
     if known:
         placed: dict[str, Points] = dict(zip(study.names, study.landmarks))

@@ -2,41 +2,32 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from shapegas.appearance.finder import Finder
-from shapegas.appearance.fitting import METHODS, locate
 from shapegas.arrays import Array
-from shapegas.commands.anchors import named_points
-from shapegas.commands.shots import Pictured, list_shots
-from shapegas.commands.steps import (
-    Place,
-    check_apart,
-    check_out,
-    command_words,
-    model_word,
-    with_classes,
-    with_groups,
-    write_study,
-)
+from shapegas.commands.apply import new_study
+from shapegas.commands.reading import Names, Place, named_points, read_edits, require_files
+from shapegas.commands.writing import check_apart, claiming, command_words, write_study
+from shapegas.edits import Edits, NamedPoints
 from shapegas.errors import ShapegasError, require_choice
-from shapegas.geometry.plane import as_complex
-from shapegas.landmarking.placed import gather
-from shapegas.placement import Placement
-from shapegas.results.assemble import score_study
+from shapegas.formats import read_pictures
+from shapegas.landmarking.appearance.fitting import METHODS
+from shapegas.landmarking.appearance.landmarker import AppearanceLandmarker
+from shapegas.options import ReadOptions, documented
 from shapegas.results.model import Model
 from shapegas.results.store import load_model
 from shapegas.results.study import Study
 from shapegas.runtime.workers import start_workers
-from shapegas.settings import Reading
-from shapegas.specimen import Entry, Skipped
+from shapegas.specimen import Entry
+
+BOX_CORNERS = ("\0first corner", "\0second corner")  # labels that no landmark has
 
 
+@documented
 def fit(
     model: Place | Model | Study,
     inputs: Any,
@@ -45,6 +36,7 @@ def fit(
     box: Any = None,
     method: str = "both",
     groups: Any = None,
+    keep: Names | None = None,
     scale: float | None = None,
     unit: str = "",
     jobs: int | None = None,
@@ -52,71 +44,65 @@ def fit(
     report: bool = True,
     overwrite: bool = False,
 ) -> Study:
-    """Landmark and score the object in each photo. The study's `quality` is the confidence.
+    """Find, landmark and score the object in each photo.
 
-    `inputs` are files, folders or patterns, or a list or a dict of arrays. Without a `box`, each
-    photo is searched. It is (left, top, right, bottom) for all photos, `{specimen: box}`, or a
-    landmark file whose points span each photo's box. `method` is `aam`, `asm` or `both`.
+    Parameters
+    ----------
+    model : path, Model or Study
+        What `train` made.
+    inputs : path, list or dict
+        Photos: files, folders or patterns, or (rows, columns) or (rows, columns, channels) arrays.
+    out : path, optional
+        The folder for the results. Without it, nothing is written.
+    {options}
+
+    Returns
+    -------
+    Study
+        Its `quality` is the confidence of each fit.
     """
     require_choice("method", method, METHODS)
-    reading = Reading(scale=scale, unit=unit)
-    check_out(out, report, overwrite, needed=(groups,))
-    check_apart(model, out, overwrite)
+    read_options = ReadOptions(scale=scale, unit=unit)
+    require_files(groups, keep)
+    check_apart(model, out)
     learned = load_model(model)
-    finder = _finder(learned, model_word(model))
-
-    with start_workers(jobs, scheduler, out) as workers:
-        pictured = list_shots(inputs, reading, workers)
-        entries = [entry for entry, _ in pictured]
-        boxes, remarks = _boxes(box, entries)
-        work = [(one, boxes.get(one[0].name)) for one in pictured]
-        placements = workers.map(partial(_fit_one, finder, method), work, "Fitting")
-        study = with_groups(score_study(learned, gather(entries, placements)), groups)
-
-        options = {"box": box, "method": method, "groups": groups, "scale": scale}
-        words = command_words(["fit", model_word(model)], inputs, options | {"unit": unit or None})
-        study = replace(with_classes(study), remarks=(*remarks, *study.remarks), command=words)
-        write_study(study, out, report, overwrite, workers)
-    return study
-
-
-def _finder(model: Model, path: str) -> Finder:
-    if not model.appearance:
+    if not isinstance(learned.landmarker, AppearanceLandmarker):
+        name = model if isinstance(model, str | PathLike) else "the model"
         raise ShapegasError(
-            f"{path} knows shapes but no appearance: make one with `shapegas train`"
+            f"{name} knows shapes but no appearance: make one with `shapegas train`"
         )
-    try:
-        return Finder.from_arrays(model.appearance)
-    except (KeyError, TypeError) as error:
-        raise ShapegasError(f"{path} is damaged: part of its appearance is missing") from error
+    landmarker = replace(learned.landmarker, fitter=method)
+    with (
+        claiming(out, report, overwrite, [model, inputs, groups, keep, box]),
+        start_workers(jobs, scheduler, out) as workers,
+    ):
+        entries = read_pictures(inputs, read_options, workers)
+        boxes, remarks = _boxes(box, entries)
+        edits, unmatched = read_edits(entries, keep=keep)
+        entries = edits.applied_to(Edits(boxes).applied_to(entries))
+        study = new_study(learned, landmarker, entries, edits, groups, workers)
+        typed = {"box": box, "method": method, "groups": groups, "keep": keep}
+        command = command_words(["fit", model], inputs, typed | read_options.changed())
+        study = replace(study, remarks=(*remarks, *unmatched, *study.remarks), command=command)
+        return write_study(study, out, report, overwrite, workers)
 
 
-def _fit_one(
-    finder: Finder, method: str, job: tuple[Pictured, Array | None]
-) -> Placement | Skipped:
-    (entry, shot), box = job
-    if shot is None:
-        assert isinstance(entry, Skipped)
-        return entry
-    try:
-        return locate(finder, shot, box, method)
-    except ShapegasError as error:
-        return Skipped(entry.name, entry.source, str(error))
-
-
-def _boxes(box: Any, entries: list[Entry]) -> tuple[dict[str, Array], tuple[str, ...]]:
+def _boxes(box: Any, entries: list[Entry]) -> tuple[NamedPoints, tuple[str, ...]]:
+    """Two corners for each photo that has a box."""
     if box is None:
         return {}, ()
+    remarks: tuple[str, ...] = ()
+    spans: dict[str, Any]
     if isinstance(box, Mapping):
         box = {name: _corners(one) for name, one in box.items()}
-    elif not isinstance(box, str | PathLike) or ("," in str(box) and not Path(box).exists()):
-        corners = _corners(str(box).split(",") if isinstance(box, str | PathLike) else box)
-        return dict.fromkeys((entry.name for entry in entries), as_complex(corners)), ()
-    named, remarks = named_points(box, entries)
-    spans = {
-        name: np.sort(list(points.values()), axis=0)[[0, -1]] for name, points in named.items()
-    }
-    return {name: as_complex(_corners(span)) for name, span in spans.items()}, remarks
+    is_file = isinstance(box, str | PathLike) and ("," not in str(box) or Path(box).exists())
+    if is_file or isinstance(box, Mapping):
+        named, remarks = named_points(box, entries)
+        spans = {name: np.sort(list(own.values()), axis=0)[[0, -1]] for name, own in named.items()}
+    else:
+        span = str(box).split(",") if isinstance(box, str | PathLike) else box
+        spans = dict.fromkeys((entry.name for entry in entries), span)
+    return {n: dict(zip(BOX_CORNERS, _corners(one).tolist())) for n, one in spans.items()}, remarks
 
 
 def _corners(box: Any) -> Array:

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from shapegas.arrays import Array, Points, Shapes
-from shapegas.commands.steps import Place
+from shapegas.commands.reading import Place
+from shapegas.commands.writing import check_apart
 from shapegas.errors import ShapegasError, require_range
 from shapegas.formats import write_specimens
 from shapegas.formats.output import writer_of
 from shapegas.formats.registry import Kind
+from shapegas.options import documented
 from shapegas.results.model import Model
 from shapegas.results.store import load_model
 from shapegas.results.study import Study
@@ -19,6 +21,7 @@ from shapegas.specimen import Curve, Specimen, Surface
 MOST_POINTS = 50_000_000
 
 
+@documented
 def sample(
     model: Place | Model | Study,
     out: Place | None = None,
@@ -32,14 +35,23 @@ def sample(
     seed: int = 0,
     overwrite: bool = False,
 ) -> Shapes:
-    """Shapes of centroid size `size`, facing as the specimens did. By default, the mean alone.
+    """Shapes from a model, facing as the specimens did. By default, the mean alone.
 
-    `scores` are rows of PC1, PC2... as in scores.csv, and `sd` rows of the model's own scores in
-    standard deviations; those left off are 0. `modes` gives both limits of each of the first modes,
-    and `count` random shapes. With `plausible`, each gives way to the nearest plausible shape.
+    Parameters
+    ----------
+    model : path, Model or Study
+    out : path, optional
+        A file of any landmark format, by its suffix; or of a mesh, for a model of surfaces.
+    {options}
+
+    Returns
+    -------
+    (shapes, landmarks, dimensions) array
+        Those of `scores`, `sd`, `modes` and `count`, in that order. Scores left off a row are 0.
     """
     require_range("size", size, 1e-30, 1e30)
     require_range("seed", seed, 0, 2**32 - 1)
+    check_apart(model, out)
     learned = load_model(model)
     linear, own = learned.linear, learned.shape
     parts: list[tuple[list[str], Shapes]] = []

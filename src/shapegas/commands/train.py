@@ -4,40 +4,36 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from shapegas.appearance import walker
-from shapegas.appearance.finder import Example, Shot, learn_finder
-from shapegas.appearance.fitting import calibrated
-from shapegas.appearance.outlines import find_links
-from shapegas.appearance.prior import Prior
-from shapegas.appearance.screening import screen
-from shapegas.commands.anchors import matching
-from shapegas.commands.annotations import annotated, checked
-from shapegas.commands.shots import list_shots
-from shapegas.commands.steps import Place
+from shapegas.commands.examples import annotated, checked
+from shapegas.commands.reading import Names, Place, read_edits, require_files
 from shapegas.errors import ShapegasError
-from shapegas.formats import read_names, write_table
-from shapegas.geometry.plane import as_complex, as_points
-from shapegas.landmarking import given
-from shapegas.landmarking.group import FEWEST_SPECIMENS, Landmarker, place_each, require_enough
-from shapegas.landmarking.placed import Placed, gather
+from shapegas.formats import read_pictures, write_table
+from shapegas.geometry.plane import as_points
+from shapegas.landmarking.appearance import texture_refinement
+from shapegas.landmarking.appearance.landmarker import examples_of
+from shapegas.landmarking.checks.review import review
+from shapegas.landmarking.given.landmarker import GivenLandmarker
+from shapegas.landmarking.group import learn_landmarker, place_all
+from shapegas.landmarking.prepare import require_enough
+from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
 from shapegas.results import store
-from shapegas.results.assemble import learn_study, score_study
+from shapegas.results.learning import learn_model
+from shapegas.results.scoring import score_study
 from shapegas.results.study import Study
 from shapegas.results.tables import blocks_of
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.runtime.workers import start_workers
-from shapegas.settings import Modelling, Placing, Reading
-from shapegas.specimen import Frame
+from shapegas.specimen import specimens_among
 
 
+@documented
 def train(
     inputs: Any,
     shapes: Any,
     out: Place | None = None,
     *,
-    exclude: Any = None,
+    exclude: Names | None = None,
+    keep: Names | None = None,
     grey: bool = False,
     refine: bool = False,
     seed: int = 0,
@@ -45,85 +41,68 @@ def train(
     scheduler: str | None = None,
     overwrite: bool = False,
 ) -> Study:
-    """Learn an object's shape and appearance. `fit` takes the result, or the model file `out`.
+    """Learn an object's shape and appearance. One photo is enough.
 
-    `inputs` are photos: files, folders or patterns, or a list or a dict of arrays. `shapes` are
-    their landmarks, matched by name: any landmark file, `{specimen: points}`, or the results of
-    `build` or `fit`; or a list of these, in which the later correct the earlier. A (photos,
-    landmarks, 2) array is matched by order. One photo is enough.
+    Parameters
+    ----------
+    inputs : path, list or dict
+        Photos: files, folders or patterns, or (rows, columns) or (rows, columns, channels) arrays.
+    shapes : path, dict, Study, list or array
+        Their landmarks, matched by name: any landmark file, ``{specimen: points}``, or the results
+        of `build` or `fit`; or a list of these, in which the later correct the earlier. A (photos,
+        landmarks, 2) array is matched by order.
+    out : path, optional
+        The file for the model. Refined landmarks are written beside it.
+    {options}
 
-    `refine` first slides the landmarks until the texture corresponds, and writes them beside `out`.
+    Returns
+    -------
+    Study
+        Of the examples. `fit` takes it in place of the file.
     """
-    placing = Placing(seed=seed)
+    options = LandmarkOptions(grey=grey, seed=seed)
+    require_files(exclude, keep)
+    sources = [*(shapes if isinstance(shapes, list | tuple) else [shapes]), exclude, keep]
     if out is not None:
-        check_free(Path(out).parent, [Path(out).name, *[refined_name(out)] * refine], overwrite)
-    unwanted = () if exclude is None else read_names(exclude)
-
+        names = [Path(out).name, refined_name(out)] if refine else [Path(out).name]
+        check_free(Path(out).parent, names, overwrite, sources)
+        if Path(out).name == store.MODEL_FILE and (Path(out).parent / store.STUDY_FILE).exists():
+            raise ShapegasError(f"{out} is the model of the results beside it: choose another name")
     with start_workers(jobs, scheduler) as workers:
-        pictured, remarks = annotated(list_shots(inputs, Reading(), workers), shapes)
-        entries = workers.map(checked, pictured, "Reading")
-        shots = {entry.name: shot for entry, shot in pictured if shot}
-        template = given.learn(require_enough(entries, 1), placing, workers)
-        landmarker = Landmarker("landmarks", Frame.Y_DOWN, placing, template)
-        placed = _screened(gather(entries, place_each(landmarker, entries, workers)))
-        matches, unknown = matching(unwanted, entries, exclude)
-        excluded = tuple(matches.values())
-
-        study = _study(landmarker, placed, excluded)
+        entries, remarks = annotated(read_pictures(inputs, ReadOptions(), workers), shapes)
+        edits, unmatched = read_edits(entries, exclude=exclude, keep=keep)
+        entries = edits.applied_to(workers.map(checked, entries, "Reading"))
+        given = GivenLandmarker.learn(require_enough(entries, 1), options, workers)
+        entries, placements = place_all(given, entries, workers)
+        specimens = specimens_among(entries)
+        reviewed = review(specimens, placements, fewest=1)
+        if not reviewed.included.any():
+            raise ShapegasError("every photo was excluded")
+        rows = reviewed.included.nonzero()[0]
+        examples = [
+            replace(specimens[row], landmarks=placements[row].landmarks, labels=given.layout.labels)
+            for row in rows
+        ]
         if refine:
-            moved = walker.refine(_prior(study), _examples(study, shots), workers)
-            landmarks = study.landmarks.copy()
-            landmarks[study.included] = as_points(np.array(moved))
-            study = _study(landmarker, replace(placed, landmarks=landmarks), excluded)
-        examples = _examples(study, shots)
-        finder = learn_finder(_prior(study), examples, not grey, seed, workers)
-        appearance = calibrated(finder, examples).to_arrays()
-
-    study = replace(
-        study,
-        model=replace(study.model, appearance=appearance),
-        remarks=(*remarks, *unknown),
-        excluded=excluded,
+            moved = texture_refinement.refine(*examples_of(given, examples), workers)
+            for number, (row, points) in enumerate(zip(rows, map(as_points, moved))):
+                examples[number] = replace(examples[number], landmarks=points)
+                reviewed.placements[row] = replace(reviewed.placements[row], landmarks=points)
+        landmarker = learn_landmarker("pictures", examples, options, workers)
+    model, _ = learn_model(
+        "pictures", landmarker, specimens, reviewed, ReadOptions(), ModelOptions()
     )
+    study = score_study(model, entries, reviewed)
+    study = replace(study, remarks=(*remarks, *unmatched), edits=edits)
     if out is not None:
-        with publishing(Path(out).parent, overwrite) as folder:
-            store.save_model(study.model, folder / Path(out).name)
+        with publishing(
+            Path(out).parent, overwrite, inputs=[*sources, *study.files.values()]
+        ) as to:
+            store.save_model(model, to / Path(out).name)
             if refine:
-                write_table(folder / refined_name(out), blocks_of(study, "landmarks"))
+                write_table(to / refined_name(out), blocks_of(study, "landmarks"))
     return study
 
 
 def refined_name(out: Place) -> str:
     return f"{Path(out).stem}-landmarks.csv"
-
-
-def _screened(placed: Placed) -> Placed:
-    mirrored, stray = screen(placed.landmarks)
-    doubts = tuple("its shape is unlike the others" * bool(one) for one in stray)
-    return replace(placed, mirrored=mirrored, stray=stray, doubts=doubts)
-
-
-def _study(landmarker: Landmarker, placed: Placed, excluded: tuple[str, ...]) -> Study:
-    """One or two gold photos are repeated, since a shape model takes at least three specimens."""
-    sound = ~placed.stray & [one.name not in excluded for one in placed.specimens]
-    rows = np.flatnonzero(sound).repeat(1 if sound.sum() >= FEWEST_SPECIMENS else FEWEST_SPECIMENS)
-    if not len(rows):
-        raise ShapegasError("every photo was excluded")
-    specimens = placed.specimens
-    sample = Placed(
-        tuple(specimens[row] for row in rows),
-        *(placed.landmarks[rows], placed.unseen[rows], placed.mirrored[rows]),
-        *(placed.quality[rows], placed.stray[rows], ("",) * len(rows)),
-    )
-    model = learn_study(landmarker, sample, Reading(), Modelling()).model
-    model = replace(model, links=find_links(as_complex(model.linear.mean), model.labels))
-    return replace(score_study(model, placed), included=sound)
-
-
-def _prior(study: Study) -> Prior:
-    return Prior.of(study.model.linear, study.model.links)
-
-
-def _examples(study: Study, shots: dict[str, Shot]) -> list[Example]:
-    rows = zip(study.names, as_complex(study.landmarks), study.mirrored, study.included)
-    return [Example(shots[name], shape, mirrored) for name, shape, mirrored, sound in rows if sound]

@@ -1,16 +1,17 @@
 """Files and arrays to specimens, and back. Each format is a module and a row in `registry`."""
 
-from shapegas.formats.finding import find_pictures
-from shapegas.formats.frames import in_frame
-from shapegas.formats.groups import join_groups
-from shapegas.formats.intake import Intake, read_inputs, read_named_points
-from shapegas.formats.label_tables import read_names, read_pairs, read_sliders
-from shapegas.formats.names import match_names
+from shapegas.formats.common.frames import in_frame
+from shapegas.formats.common.names import match_names
+from shapegas.formats.inputs.search import find_pictures
+from shapegas.formats.inputs.specimens import Inputs, read_inputs, read_named_points
+from shapegas.formats.inputs.untraced import read_pictures
 from shapegas.formats.output import write_specimens
-from shapegas.formats.table_writing import write_table
+from shapegas.formats.tables.groups import join_groups
+from shapegas.formats.tables.label_tables import read_names, read_pairs, read_sliders
+from shapegas.formats.tables.writing import write_table
 
 __all__ = [
-    "Intake",
+    "Inputs",
     "find_pictures",
     "in_frame",
     "join_groups",
@@ -19,6 +20,7 @@ __all__ = [
     "read_named_points",
     "read_names",
     "read_pairs",
+    "read_pictures",
     "read_sliders",
     "write_specimens",
     "write_table",

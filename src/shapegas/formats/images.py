@@ -7,32 +7,36 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
-from shapegas.formats import rasters
-from shapegas.formats.calibration import length_per_pixel
-from shapegas.formats.rasters import Raster, decoding, open_raster
-from shapegas.settings import Reading
-from shapegas.specimen import Frame, Photo, Specimen
-from shapegas.tracing import Picture, trace
-from shapegas.tracing.kinds import finite
-from shapegas.tracing.picture import Box, eight_bit, upright
+from shapegas.options import ReadOptions
+from shapegas.pictures.calibration import length_per_pixel, stated_resolution
+from shapegas.pictures.crops import Cropper
+from shapegas.pictures.decoding import (
+    MOST_PAGES,
+    MOST_STACK_PIXELS,
+    PillowReader,
+    decoding,
+    open_file,
+)
+from shapegas.pictures.picture import Box, Picture
+from shapegas.specimen import Frame, Specimen
 
-_GLIMPSE, _MARGIN = 250_000, 0.2  # pixels; and the share of its length that shows round an object
+PREVIEW_PIXELS = 250_000
+PREVIEW_MARGIN = 0.2  # of the object's length
 
 
-def read(path: Path, reading: Reading) -> list[Specimen]:
+def read(path: Path, options: ReadOptions) -> list[Specimen]:
     """A page of a stack that shows nothing is passed over, with a note."""
     specimens: list[Specimen] = []
     failures: dict[int, ShapegasError] = {}
-    with open_raster(path) as raster:
-        for number, (page, blank) in enumerate(_pages(raster, reading.unit).items(), start=1):
+    with open_file(path) as opened:
+        for number, (page, blank) in enumerate(_pages(opened, options.unit).items(), start=1):
             with decoding():
-                pixels = _pixels_to_trace(raster, page, reading)
+                pixels = _pixels_to_trace(opened, page, options)
             try:
-                specimens += _traced(blank, pixels, reading)
+                specimens += traced(blank, pixels, options)
             except ShapegasError as error:
                 failures[number] = error
     if not specimens:
@@ -44,96 +48,60 @@ def read(path: Path, reading: Reading) -> list[Specimen]:
 
 
 def untraced(path: Path, unit: str = "") -> list[Specimen]:
-    """A specimen for each page, with its photo and scale but no outline."""
-    with open_raster(path) as raster:
-        return list(_pages(raster, unit).values())
+    """A specimen for each page, with its picture and scale but no outline."""
+    with open_file(path) as opened:
+        return list(_pages(opened, unit).values())
 
 
-def specimens_from_pixels(name: str, pixels: Array, reading: Reading) -> list[Specimen]:
-    """Pixels are (rows, columns), or (rows, columns, channels) with up to four channels."""
-    shaped = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] <= 4)
-    if not shaped or not pixels.size or pixels.dtype.kind not in "buif":
-        raise ShapegasError(f"an array of {pixels.dtype} and shape {pixels.shape} is not a picture")
-    return _traced(Specimen(name, frame=Frame.Y_DOWN), pixels, reading)
+def traced(blank: Specimen, pixels: Array | Cropper, options: ReadOptions) -> list[Specimen]:
+    """The specimen with the outline that its pixels show; or one for each object."""
+    from shapegas.tracing import trace  # slow to import, and `fit` traces nothing
 
-
-def picture_size(path: Path) -> tuple[int, int]:
-    """Width and height, after EXIF rotation."""
-    with open_raster(path) as raster, decoding():
-        return raster.size()
-
-
-def load_pixels(photo: Photo, longest: int | None = None) -> tuple[Array, tuple[int, int]]:
-    """8-bit RGB pixels, upright, at most `longest` a side; and the whole picture's size."""
-    with open_raster(photo.path) as raster, decoding():
-        size = raster.size(photo.page)
-        ratio = max(max(size) / (longest or max(size)), 1)
-        if raster.is_jpeg:
-            image = upright(rasters.decode_jpeg(photo.path, int(ratio)), raster.orientation)
-        else:
-            image = for_display(raster.pixels(photo.page))
-    width, height = (max(round(side / ratio), 1) for side in size)
-    image = image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
-    return np.array(image.convert("RGB")), size
-
-
-def for_display(pixels: Array) -> Image.Image:
-    """Small labels are made visible, and what is transparent becomes grey."""
-    pixels = finite(np.atleast_3d(pixels))
-    pixels = eight_bit(pixels if pixels.max() >= 64 else pixels.astype(np.float32))
-    image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
-    if not image.has_transparency_data:
-        return image
-    return Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
-
-
-def _traced(blank: Specimen, pixels: Array | Picture, reading: Reading) -> list[Specimen]:
     specimens = []
-    for number, found in enumerate(trace(pixels, reading), start=1):
-        name, photo = blank.name, blank.photo
-        if reading.objects == "all":
+    for number, found in enumerate(trace(pixels, options), start=1):
+        name, picture = blank.name, blank.picture
+        if options.objects == "all":
             name += f"-{number}"
-        elif photo and isinstance(pixels, Picture) and pixels.shrink > 1:
-            photo = replace(photo, glimpse=_glimpse(pixels, found.curve.points))
-        specimens.append(
-            replace(blank, name=name, photo=photo, curves=(found.curve,), notes=found.notes)
-        )
+        elif picture and isinstance(pixels, Cropper) and pixels.shrink > 1:
+            picture = replace(picture, preview=_preview(pixels, found.curve.points))
+        found = replace(found, source=blank.source, scale=blank.scale, unit=blank.unit)
+        specimens.append(replace(found, name=name, picture=picture))
     return specimens
 
 
-def _glimpse(picture: Picture, outline: Points) -> tuple[Box, bytes]:
+def _preview(cropper: Cropper, outline: Points) -> tuple[Box, bytes]:
     low, high = outline.min(axis=0), outline.max(axis=0)
-    margin = _MARGIN * max(high - low)
+    margin = PREVIEW_MARGIN * max(high - low)
     around = np.append(low - margin, high + margin).astype(int)
-    image, box, _ = picture.cut(_GLIMPSE, tuple(around.tolist()))
+    image, box, _ = cropper.cut(PREVIEW_PIXELS, tuple(around.tolist()))
     image.save(file := io.BytesIO(), "JPEG")
     return box, file.getvalue()
 
 
-def _pages(raster: Raster, unit: str) -> dict[int, Specimen]:
-    path = raster.path
+def _pages(opened: PillowReader, unit: str) -> dict[int, Specimen]:
+    path, unit = opened.path, unit or "mm"
     with decoding():
-        photos = [Photo(path, raster.size(page), page) for page in raster.pages()]
-    pixels = sum(math.prod(photo.size or ()) for photo in photos)
-    if len(photos) > rasters.MOST_PAGES or pixels > rasters.MOST_STACK_PIXELS:
-        most = f"{rasters.MOST_PAGES:,} pages and {rasters.MOST_STACK_PIXELS // 10**9} gigapixels"
+        sizes = {page: opened.size(page) for page in opened.pages()}
+    if len(sizes) > MOST_PAGES or sum(map(math.prod, sizes.values())) > MOST_STACK_PIXELS:
+        most = f"{MOST_PAGES:,} pages and {MOST_STACK_PIXELS // 10**9} gigapixels"
         raise ShapegasError(f"the stack is past the limits of {most}")
-    scale, unit = _scale(raster, unit or "mm")
-    blank = Specimen(path.stem, str(path), frame=Frame.Y_DOWN, scale=scale, unit=unit)
+    scale = resolution = None
+    with suppress(ShapegasError), decoding():  # damaged tags are tags that cannot be trusted
+        scale, resolution = length_per_pixel(opened, unit), stated_resolution(opened)
+    blank = Specimen(path.stem, str(path), frame=Frame.Y_DOWN)
+    if scale:
+        blank = replace(blank, scale=scale, unit=unit)
     return {
-        photo.page: replace(blank, photo=photo, name=path.stem + f"-{number}" * (len(photos) > 1))
-        for number, photo in enumerate(photos, start=1)
+        page: replace(
+            blank,
+            name=f"{path.stem}-{number}" if len(sizes) > 1 else path.stem,
+            picture=Picture(path, size, page, resolution),
+        )
+        for number, (page, size) in enumerate(sizes.items(), start=1)
     }
 
 
-def _scale(raster: Raster, unit: str) -> tuple[float | None, str]:
-    with suppress(ShapegasError), decoding():  # damaged tags are tags that cannot be trusted
-        if scale := length_per_pixel(raster, unit):
-            return scale, unit
-    return None, ""
-
-
-def _pixels_to_trace(raster: Raster, page: int, reading: Reading) -> Array | Picture:
-    if raster.is_jpeg and (reading.label, reading.threshold, reading.channel) == (None,) * 3:
-        return raster.photo()
-    return raster.pixels(page, indices=reading.label is not None)
+def _pixels_to_trace(opened: PillowReader, page: int, options: ReadOptions) -> Array | Cropper:
+    if opened.is_jpeg and (options.label, options.threshold, options.channel) == (None,) * 3:
+        return opened.cropper()
+    return opened.pixels(page, indices=options.label is not None)

@@ -1,18 +1,18 @@
 """Writing specimens in the format that a file's suffix names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from shapegas.errors import ShapegasError
-from shapegas.formats.frames import in_frame, is_flipped, photo_size
-from shapegas.formats.names import numbering, unique
-from shapegas.formats.points import all_points
+from shapegas.formats.common.frames import in_frame, is_flipped, picture_size
+from shapegas.formats.common.names import numbering, unique
+from shapegas.formats.common.points import all_points
+from shapegas.formats.common.text import naming
 from shapegas.formats.registry import WRITERS, Format, Kind, suffix_of, without_suffix
-from shapegas.formats.text import naming
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.specimen import Frame, Specimen
 from shapegas.wording import listed
@@ -31,11 +31,15 @@ def writer_of(path: Path, overwrite: bool = False) -> Format:
 
 
 def write_specimens(
-    path: Path, specimens: Sequence[Specimen], overwrite: bool = False
+    path: Path,
+    specimens: Sequence[Specimen],
+    overwrite: bool = False,
+    inputs: Iterable[object] = (),
 ) -> tuple[str, ...]:
     """Write all or nothing, and give remarks on what the format could not hold.
 
-    Where a format holds one specimen, several go into a folder named like the file.
+    Where a format holds one specimen, several go into a folder named like the file. None of
+    the files among `inputs` is ever replaced.
     """
     writer = writer_of(path, overwrite)
     with naming(path):
@@ -48,7 +52,7 @@ def write_specimens(
         if EACH in path.name:
             names = _file_names([specimen.name for specimen in specimens])
             files = {path.name.replace(EACH, name): [s] for name, s in zip(names, specimens)}
-        with publishing(path.parent, overwrite) as folder:
+        with publishing(path.parent, overwrite, inputs=inputs) as folder:
             for name, some in files.items():
                 writer.module.write(folder / name, some[0] if writer.kind is Kind.SCAN else some)
     return tuple(remarks)
@@ -74,11 +78,11 @@ def _fitted(specimens: Sequence[Specimen], writer: Format) -> tuple[Sequence[Spe
         raise ShapegasError("one file cannot hold both 2D and 3D specimens")
 
     remarks = []
-    stated = [writer.frame] * (2 in dimensions) + [specimen.frame for specimen in specimens]
+    stated = [specimen.frame for specimen in specimens]
+    if 2 in dimensions:
+        stated.insert(0, writer.frame)
     frame = next((frame for frame in stated if frame != Frame.UNSTATED), Frame.UNSTATED)
-    if lost := [
-        s.name for s in specimens if is_flipped(s.frame, frame) and not photo_size(s.photo)
-    ]:
+    if lost := [s.name for s in specimens if is_flipped(s.frame, frame) and not picture_size(s)]:
         remarks.append(
             f"Without their images' heights, y was negated for {listed(lost, 3)}: the shapes are "
             "right, but will not lie on the images. Add the images to the input for that."

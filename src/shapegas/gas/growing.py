@@ -27,12 +27,36 @@ def growing_neural_gas(
     error_decay: float = 0.9995,
     max_age: int = 50,
 ) -> Network:
-    """Grow a network on (points, dimensions), each drawn as a signal as often as its weight says.
+    """Grow a network on a set of points.
 
-    The paper's names for the six parameters are lambda (`insert_every`), epsilon w (`winner_step`),
-    epsilon n (`neighbour_step`), alpha (`split_decay`), beta (`error_decay`) and a max (`max_age`).
-    Growth ends when an insertion is due and there are `neurons` already.
+    Parameters
+    ----------
+    points : (points, dimensions) array
+    neurons : int, default 144
+        Growth ends when an insertion is due and there are this many already.
+    weights : (points,) array, optional
+        How often each point is drawn as a signal.
+    seed : int, default 0
+    insert_every : int, default 1000
+        Signals between new neurons: the paper's lambda.
+    winner_step : float, default 0.1
+        How far the nearest neuron moves towards a signal: epsilon w.
+    neighbour_step : float, default 0.005
+        How far its neighbours move: epsilon n.
+    split_decay : float, default 0.5
+        The factor on the errors at both ends of a split edge: alpha.
+    error_decay : float, default 0.9995
+        The factor on every error, after each signal: beta.
+    max_age : int, default 50
+        An older edge is removed: a max.
 
+    Returns
+    -------
+    Network
+        With (neurons, dimensions) `positions`, and (edges, 2) `edges`.
+
+    Examples
+    --------
     >>> turns = np.linspace(0, 2 * np.pi, 1000)
     >>> ring = growing_neural_gas(np.c_[np.cos(turns), np.sin(turns)], neurons=12)
     >>> ring.positions.shape, ring.edges.shape

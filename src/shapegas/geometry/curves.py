@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapegas.arrays import Array, Points
+from shapegas.arrays import Array, Mask, Points
 
 
 def arc_lengths(points: Points, closed: bool = True) -> Array:
@@ -51,6 +51,19 @@ def signed_area(points: Points) -> float:
     """Positive when the outline runs from the x axis towards the y axis."""
     x, y = (points - points[0]).T
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+
+def outward_normals(outline: Points) -> Points:
+    """At unit length, whichever way round the outline runs."""
+    along = np.roll(outline, -1, axis=0) - np.roll(outline, 1, axis=0)
+    along /= np.linalg.norm(along, axis=1, keepdims=True) + np.finfo(float).tiny
+    return np.sign(signed_area(outline)) * along[:, ::-1] * [1, -1]
+
+
+def is_inside(outline: Points, points: Points) -> Mask:
+    """By how often the outline winds round each point."""
+    offsets = outline @ [1, 1j] - (points @ [1, 1j])[:, None]
+    return np.abs(np.angle(np.roll(offsets, -1, axis=1) * offsets.conj()).sum(axis=1)) > np.pi
 
 
 def centre_and_radius(points: Points, closed: bool = True) -> tuple[Array, float]:

@@ -67,7 +67,7 @@ def merged(surface: Surface, keys: Array) -> Surface:
     return Surface(sums / np.bincount(groups)[:, None], faces[whole])
 
 
-def lightened(surface: Surface, reload: Callable[[], Surface]) -> Surface:
+def decimated(surface: Surface, reload: Callable[[], Surface]) -> Surface:
     """Itself if it is small; otherwise a coarser copy, whose `reload` gives it back."""
     vertices, faces = surface.vertices, surface.faces
     if (len(faces) or len(vertices)) <= LIGHT:

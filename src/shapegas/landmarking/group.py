@@ -1,164 +1,96 @@
-"""A whole group through a method: a template from a sample, then each specimen on its own."""
+"""A whole group through a landmarker: it learns from them together, and places on each alone."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from shapegas.arrays import Named
+from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
-from shapegas.landmarking import given
-from shapegas.landmarking.methods import Method, find_method
-from shapegas.landmarking.prepare import (
-    NOUNS,
-    kind_of,
-    slenderness,
-    usual_frame,
-    usual_kind,
-    with_one_curve,
-)
-from shapegas.placement import Placement
+from shapegas.formats.common.points import all_points, moved
+from shapegas.landmarking.contract import Landmarker, OutlineLandmarker
+from shapegas.landmarking.methods import landmarker_class
+from shapegas.landmarking.prepare import require_enough, usual_frame
+from shapegas.landmarks import Placement
+from shapegas.options import LandmarkOptions
 from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
 from shapegas.specimen import Entry, Frame, Skipped, Specimen, axis_signs
-
-FEWEST_SPECIMENS = 3
-LARGEST_SAMPLE = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Landmarker:
-    """What was learned about placing landmarks on specimens of one kind."""
-
-    kind: str
-    frame: Frame
-    placing: Placing
-    template: Named
-
-    def place(self, entry: Entry) -> Placement | Skipped:
-        if isinstance(entry, Skipped):
-            return entry
-        try:
-            if entry.curves and self.kind == "outlines":
-                _require_closure(entry, bool(self.template["closed"]))
-            method = _method(self.kind, self.placing)
-            if self.kind != "outlines":
-                return method.place(self.template, self.placing, entry)
-            placed = method.place(self.template, self.placing, _facing(self.frame, entry))
-            return replace(placed, landmarks=placed.landmarks * axis_signs(entry.frame, self.frame))
-        except ShapegasError as error:
-            return Skipped(entry.name, entry.source, str(error))
-
-
-def prepare_all(
-    entries: Sequence[Entry], open_curves: bool = False, kind: str | None = None
-) -> tuple[str, list[Entry]]:
-    """The group's kind, and its entries ready for a method. Those of another kind are skipped."""
-    kind = kind or usual_kind(require_enough(entries))
-    return kind, [_prepared(entry, kind, open_curves) for entry in entries]
 
 
 def learn_landmarker(
-    kind: str,
-    entries: Sequence[Entry],
-    placing: Placing,
-    workers: Workers,
-    excluded: Collection[str] = (),
+    kind: str, entries: Sequence[Entry], options: LandmarkOptions, workers: Workers
 ) -> Landmarker:
-    specimens = require_enough([entry for entry in entries if entry.name not in excluded])
-    frame, shared = usual_frame(specimens), {}
+    """From the prepared entries that were not excluded."""
+    wanted = [e for e in entries if isinstance(e, Skipped) or e.in_model is not False]
+    group = require_enough(wanted, fewest=1 if kind == "pictures" else 3)
+    frame, landmarker = usual_frame(group), landmarker_class(kind, options.method)
     if kind == "outlines":
-        closed = Counter(s.curves[0].closed for s in specimens).most_common(1)[0][0]
-        alike = require_enough([s for s in specimens if s.curves[0].closed == closed])
-        specimens = [_facing(frame, specimen) for specimen in _sample(alike)]
-        shared = {"closed": np.array(closed)}
-    elif kind == "surfaces":
-        specimens = _sample(specimens)
-    method = _method(kind, placing)
+        closed = Counter(one.curve.closed for one in group).most_common(1)[0][0]
+        group = require_enough([one for one in group if one.curve.closed == closed])
+    group = [_reflected(one, _signs(one, frame)) for one in group]
     with threadpool_limits(1):  # again, as the method may have loaded a BLAS of its own
-        template = method.learn(specimens, placing, workers)
-    return Landmarker(kind, frame, placing, template | shared)
+        return replace(landmarker.learn(group, options, workers), frame=frame)
 
 
-def place_each(
+def place_all(
     landmarker: Landmarker, entries: Sequence[Entry], workers: Workers
-) -> list[Placement | Skipped]:
-    _method(landmarker.kind, landmarker.placing)
+) -> tuple[list[Entry], list[Placement]]:
+    """The entries without their points, and a placement for each that is not skipped."""
     with threadpool_limits(1):  # likewise
-        return workers.map(partial(Landmarker.place, landmarker), entries, "Placing landmarks")
+        found = workers.map(partial(_place_or_skip, landmarker), entries, "Placing landmarks")
+    inputs: list[Entry] = []
+    for entry, one in zip(entries, found):
+        if isinstance(entry, Specimen):
+            entry = one if isinstance(one, Skipped) else entry.without_points()
+        inputs.append(entry)
+    require_enough(inputs, fewest=1)
+    return inputs, [one for one in found if isinstance(one, Placement)]
 
 
-def require_enough(
-    entries: Sequence[Entry], fewest: int = FEWEST_SPECIMENS, remarks: Sequence[str] = ()
-) -> list[Specimen]:
-    """The usable specimens. If they are too few, the error says what became of the others."""
-    specimens = [entry for entry in entries if isinstance(entry, Specimen)]
-    if len(specimens) >= fewest:
-        return specimens
-    skipped = [entry for entry in entries if isinstance(entry, Skipped)]
-    examples = list({entry.reason: entry for entry in reversed(skipped)}.values())[::-1][:3]
-    why = [entry.describe() for entry in examples]
-    why += [f"{len(skipped) - len(examples)} more were skipped"] * (len(skipped) > len(examples))
-    causes = "; ".join([*why, *(remark.rstrip(".") for remark in remarks)])
-    if causes and not specimens:
-        raise ShapegasError(causes)
-    lack = f"a model needs at least {fewest} usable specimens, not {len(specimens)}"
-    raise ShapegasError(f"{lack} ({causes})" if causes else lack)
+def place_one(landmarker: Landmarker, specimen: Specimen) -> Placement:
+    """In the specimen's own coordinates, whatever its frame, and on its side if that is settled."""
+    if isinstance(landmarker, OutlineLandmarker) and specimen.curve.closed != landmarker.closed:
+        own, others = ("open", "closed") if landmarker.closed else ("closed", "open")
+        raise ShapegasError(f"its curve is {own}, and the others are {others} (see --open)")
+    signs = _signs(specimen, landmarker.frame)
+    if specimen.mirrored is not None:
+        landmarker = replace(landmarker, options=replace(landmarker.options, mirror="never"))
+    placement = landmarker.place(_reflected(specimen, signs))
+    if signs is None:
+        return placement
+    mirrored = bool(specimen.mirrored) or placement.mirrored
+    return replace(placement, landmarks=placement.landmarks * signs, mirrored=mirrored)
 
 
-def _method(kind: str, placing: Placing) -> Method:
-    if kind == "landmarks":
-        return cast(Method, given)
-    return find_method(placing.method, surfaces=kind == "surfaces")
-
-
-def _prepared(entry: Entry, kind: str, open_curves: bool) -> Entry:
+def _place_or_skip(landmarker: Landmarker, entry: Entry) -> Placement | Skipped:
     if isinstance(entry, Skipped):
         return entry
     try:
-        own = kind_of(entry)
-        if own != kind and not (kind == "landmarks" and entry.landmarks is not None):
-            raise ShapegasError(f"it has {NOUNS[own]}, where the model takes {NOUNS[kind]}")
-        if entry.surface is not None and not entry.source:  # a file's was checked on reading
-            from shapegas.geometry.meshes import usable
-
-            return replace(entry, surface=usable(entry.surface))
-        return with_one_curve(entry, open_curves) if kind == "outlines" else entry
+        return place_one(landmarker, entry)
     except ShapegasError as error:
-        return Skipped(entry.name, entry.source, str(error))
+        return Skipped(entry.name, entry.source, str(error), entry.groups)
 
 
-def _require_closure(specimen: Specimen, closed: bool) -> None:
-    if specimen.curves[0].closed != closed:
-        own, others = ("open", "closed") if closed else ("closed", "open")
-        raise ShapegasError(f"its curve is {own}, and the others are {others} (see --open)")
+def _signs(specimen: Specimen, frame: Frame) -> Array | None:
+    """The factors that bring its points into the frame and onto the group's side, if it needs any.
 
-
-def _facing(frame: Frame, specimen: Specimen) -> Specimen:
-    """Its outline in the group's frame, so that a y axis that points up is not a mirror image."""
-    signs = axis_signs(specimen.frame, frame)
-    if (signs > 0).all():
-        return specimen
-    curve = specimen.curves[0]
-    seams = tuple(seam * signs for seam in curve.seams)
-    landmarks = None if specimen.landmarks is None else specimen.landmarks * signs
-    curve = replace(curve, points=curve.points * signs, seams=seams)
-    return replace(specimen, curves=(curve,), landmarks=landmarks)
-
-
-def _sample(specimens: Sequence[Specimen]) -> list[Specimen]:
-    """Evenly spread along a measure of shape, so that their order does not matter.
-
-    Anchored specimens are sampled on their own, so that a few among thousands are not lost.
+    A surface goes to LPS on its own, and a picture's landmarker mirrors the pixels.
     """
-    ranked = sorted(specimens, key=slenderness)
-    chosen: set[int] = set()
-    for anchored in (False, True):
-        ranks = [i for i, s in enumerate(ranked) if (s.landmarks is not None) == anchored]
-        count = min(len(ranks), LARGEST_SAMPLE)
-        chosen.update(ranks[(2 * step + 1) * len(ranks) // (2 * count)] for step in range(count))
-    return [ranked[rank] for rank in sorted(chosen)]
+    turned = specimen.frame not in (frame, Frame.UNSTATED) and not specimen.surface
+    has_points = specimen.landmarks is not None or specimen.curves or specimen.surface
+    if not (has_points and (turned or specimen.mirrored)):
+        return None
+    dimensions = all_points(specimen).shape[1]
+    signs = axis_signs(specimen.frame, frame, dimensions) if turned else np.ones(dimensions)
+    if specimen.mirrored:
+        signs[0] *= -1
+    return signs
+
+
+def _reflected(specimen: Specimen, signs: Array | None) -> Specimen:
+    if signs is None:
+        return specimen
+    return replace(moved(specimen, lambda points: points * signs), mirrored=None)

@@ -1,57 +1,39 @@
-"""The table of landmarking methods. A new method is a module and a row."""
-
-from __future__ import annotations
+"""The table of landmarkers. A new one is a module and a row."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, cast
 
 from shapegas.errors import require_choice
+from shapegas.landmarking.contract import Landmarker
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shapegas.arrays import Named
-    from shapegas.placement import Placement
-    from shapegas.runtime.workers import Workers
-    from shapegas.settings import Placing
-    from shapegas.specimen import Specimen
-
-OUTLINE_METHODS = {
-    "elastic": "elastic",
-    "gng": "literature.gng",
-    "gng-region": "literature.gng_region",
-    "neural-gas": "literature.neural_gas",
-    "som": "literature.som",
-    "equal": "literature.equal",
-    "chain-code": "literature.chain_code",
-    "curvature": "literature.curvature",
-    "tree": "literature.tree",
-    "cluster": "literature.cluster",
-    "modal": "literature.modal",
-    "mdl": "literature.mdl",
+# By the kind of specimen, then by method: the module and the class. Each loads on first use.
+LANDMARKERS = {
+    "outlines": {
+        "elastic": "elastic.landmarker.ElasticLandmarker",
+        "gng": "literature.gng.ContourGas",
+        "gng-region": "literature.gng_region.RegionGas",
+        "neural-gas": "literature.neural_gas.NeuralGas",
+        "som": "literature.som.KohonenMap",
+        "equal": "literature.equal.EqualSpacing",
+        "chain-code": "literature.chain_code.ChainCode",
+        "curvature": "literature.curvature.CurvatureExtrema",
+        "tree": "literature.tree.MatchTree",
+        "cluster": "literature.cluster.ClusterMatching",
+        "modal": "literature.modal.ModalMatching",
+        "mdl": "literature.mdl.DescriptionLength",
+    },
+    "surfaces": {"elastic": "surfaces.landmarker.SurfaceLandmarker"},
+    "landmarks": {"": "given.landmarker.GivenLandmarker"},
+    "pictures": {"": "appearance.landmarker.AppearanceLandmarker"},
+    "parts": {"": "parts.PartsLandmarker"},
 }
-SURFACE_METHODS = {"elastic": "surfaces"}
+OUTLINE_METHODS = tuple(LANDMARKERS["outlines"])
 
 
-class Method(Protocol):
-    """A module with these two functions. `build` calls both, and `apply` only the second.
-
-    An outline specimen has exactly one curve, with no repeated points. Any landmarks that a
-    specimen already has are anchors.
-    """
-
-    def learn(self, sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-        """A template, from a bounded sample whose order does not depend on the input's.
-
-        Four names mean something outside the method: `labels` for the landmarks (by default their
-        numbers), `links` or `faces` that join them, and `remarks` for the summary.
-        """
-
-    def place(self, template: Named, placing: Placing, specimen: Specimen) -> Placement:
-        """One specimen's landmarks. A ShapegasError skips that specimen alone."""
-
-
-def find_method(name: str, surfaces: bool = False) -> Method:
-    table = SURFACE_METHODS if surfaces else OUTLINE_METHODS
-    require_choice("the method for surfaces" if surfaces else "method", name, table)
-    return cast(Method, import_module(f"shapegas.landmarking.{table[name]}"))
+def landmarker_class(kind: str, method: str) -> type[Landmarker]:
+    """A kind with no choice of methods has one row, with no name."""
+    require_choice("the kind of specimen", kind, LANDMARKERS)
+    rows = LANDMARKERS[kind]
+    if "" not in rows:
+        require_choice(f"the method for {kind}", method, rows)
+    module, _, name = (rows.get("") or rows[method]).rpartition(".")
+    return getattr(import_module(f"shapegas.landmarking.{module}"), name)

@@ -6,11 +6,11 @@ each keeps several candidate poses, and the group settles what is usual. A candi
 the specimen's points to the template's, as `points @ turn`.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array
 from shapegas.geometry.superimpose import best_rotation
 
 EVIDENCE = 8.0  # log-odds for each factor of e between two costs
@@ -21,6 +21,10 @@ SPREADS = (0.12, 0.4)  # radians: the least and the most that still count as a s
 MOST_BATCHES = 4  # each of which lay at an angle of its own
 ANOTHER_BATCH = 6.0  # the gain in log-likelihood for which a further angle is believed
 RARE = 0.1  # specimens' worth of belief in what the group never showed
+NO_CLEAR_POSE = (
+    "Many specimens fit about as well when turned, being nearly symmetric or very unlike. If their "
+    "landmarks do not correspond, settle their poses with --anchors."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +38,14 @@ class PosePrior:
     usual: Array  # (turns, d, d)
     spreads: Array  # (turns,)
     shares: Array  # (turns, 2): at a similar angle, and at any angle
-    evidence: Array
+    evidence: float
 
     @property
     def is_handed(self) -> bool:
         """Whether mirror images are to be expected."""
         return bool(self.shares[1].any())
 
-    def beliefs(self, costs: Array, turns: Array) -> Array:
+    def log_odds(self, costs: Array, turns: Array) -> Array:
         """The log-odds of each candidate."""
         density = self._densities(turns).sum(axis=(-2, -1))
         with np.errstate(divide="ignore"):
@@ -49,17 +53,10 @@ class PosePrior:
 
     def choose(self, costs: Array, turns: Array) -> tuple[int, bool]:
         """One specimen's best candidate, and whether a quite different one is nearly as good."""
-        beliefs = self.beliefs(costs, turns)
-        best = int(beliefs.argmax())
+        log_odds = self.log_odds(costs, turns)
+        best = int(log_odds.argmax())
         different = _squared_angles(turns, turns[best]) > 1
-        return best, bool((beliefs[different] > beliefs[best] - DOUBTFUL).any())
-
-    def to_arrays(self) -> Named:
-        return {f"pose_{name}": value for name, value in vars(self).items()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Named) -> "PosePrior":
-        return cls(*(arrays[f"pose_{field.name}"] for field in fields(cls)))
+        return best, bool((log_odds[different] > log_odds[best] - DOUBTFUL).any())
 
     def _densities(self, turns: Array) -> Array:
         """Near each usual turn and at any angle, relative to an even spread over all rotations."""
@@ -83,7 +80,7 @@ def learn_prior(costs: Array, turns: Array, mirror: bool, trust_shape: bool = Fa
     costs = np.where(allowed[mirrored.astype(int)], costs, np.inf)
     evidence = _evidence(costs, turns, trust_shape)
     weights = _softmax(-evidence * np.log(costs))
-    usual = np.array([_densest(turns, weights * (mirrored == hand)) for hand in (False, True)])
+    usual = np.array([_densest(turns, weights * (mirrored == side)) for side in (False, True)])
     usual[is_mirrored(usual) != [False, True], -1] *= -1  # where no candidate had that hand
     prior = PosePrior(usual, np.full(2, SPREADS[1]), np.outer(allowed, [0.25, 0.25]), evidence)
     prior, parts, likelihood = _converged(prior, costs, turns)
@@ -114,12 +111,12 @@ def is_handed(costs: Array, turns: Array, clearly: float = CLEARLY_HANDED) -> bo
     A template of few specimens takes on their chance asymmetries, so they must show more.
     """
     mirrored = is_mirrored(turns)
-    best = [np.where(mirrored == hand, costs, np.inf).min(axis=1) for hand in (False, True)]
+    best = [np.where(mirrored == side, costs, np.inf).min(axis=1) for side in (False, True)]
     ratio = np.median(np.maximum(*best) / np.minimum(*best))
     return bool(clearly * (1 + 3 / len(costs)) < ratio < np.inf)
 
 
-def _evidence(costs: Array, turns: Array, trust_shape: bool) -> Array:
+def _evidence(costs: Array, turns: Array, trust_shape: bool) -> float:
     """A small lead over the runner-up counts for more when every specimen has about the same.
 
     Leads that come by chance reach down to nothing; those from a real feature do not.
@@ -128,10 +125,10 @@ def _evidence(costs: Array, turns: Array, trust_shape: bool) -> Array:
     rivals = np.where(_squared_angles(turns, best[:, None]) > 1, costs, np.inf).min(axis=1)
     leads = np.log(np.minimum(rivals / costs.min(axis=1), 10))
     if trust_shape:  # the log-odds between normal distributions about plus and minus the mean
-        return np.array(max(EVIDENCE, 2 * leads.mean() / (leads.var() + 1e-9)))
+        return float(max(EVIDENCE, 2 * leads.mean() / (leads.var() + 1e-9)))
     low, usual = np.quantile(leads, [0.1, 0.5])
     steady = len(leads) >= 8 and low > 0.5 * usual > 0.02
-    return np.array(max(EVIDENCE, DECISIVE / usual if steady else 0))
+    return float(max(EVIDENCE, DECISIVE / usual if steady else 0))
 
 
 def _converged(prior: PosePrior, costs: Array, turns: Array) -> tuple[PosePrior, Array, float]:
@@ -139,9 +136,9 @@ def _converged(prior: PosePrior, costs: Array, turns: Array) -> tuple[PosePrior,
     for _ in range(20):
         parts = prior._densities(turns)
         parts /= np.maximum(parts.sum(axis=(-2, -1), keepdims=True), np.finfo(float).tiny)
-        parts *= _softmax(prior.beliefs(costs, turns))[..., None, None]
+        parts *= _softmax(prior.log_odds(costs, turns))[..., None, None]
         prior = _fitted(prior, turns, parts)
-    return prior, parts, float(np.logaddexp.reduce(prior.beliefs(costs, turns), axis=1).sum())
+    return prior, parts, float(np.logaddexp.reduce(prior.log_odds(costs, turns), axis=1).sum())
 
 
 def _fitted(prior: PosePrior, turns: Array, parts: Array) -> PosePrior:

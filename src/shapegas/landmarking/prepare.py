@@ -9,13 +9,67 @@ import numpy as np
 from shapegas.arrays import Points
 from shapegas.errors import ShapegasError
 from shapegas.geometry.curves import arc_lengths, signed_area
-from shapegas.specimen import Curve, Frame, Specimen
+from shapegas.specimen import Curve, Doubt, Entry, Frame, Skipped, Specimen, specimens_among
 
+PIECE = 0.05  # of the area: to drop more needs a check
 TOUCHING = 0.05  # of the curves' length: ends nearer than this are joined
-NOUNS = {"outlines": "an outline", "surfaces": "a surface", "landmarks": "given landmarks"}
+FEWEST_SPECIMENS = 3
+NOUNS = {
+    "outlines": "an outline",
+    "surfaces": "a surface",
+    "landmarks": "given landmarks",
+    "parts": "several parts",
+}
+
+
+def prepare_all(
+    entries: Sequence[Entry], open_curves: bool = False, kind: str | None = None
+) -> tuple[str, list[Entry]]:
+    """The group's kind, and its entries ready for a method. Those of another kind are skipped."""
+    kind = kind or Counter(map(kind_of, require_enough(entries))).most_common(1)[0][0]
+    prepared = list(entries)
+    for row, entry in enumerate(entries):
+        if isinstance(entry, Specimen):
+            try:
+                prepared[row] = prepare(entry, kind, open_curves)
+            except ShapegasError as error:
+                prepared[row] = Skipped(entry.name, entry.source, str(error), entry.groups)
+    return kind, prepared
+
+
+def prepare(specimen: Specimen, kind: str, open_curves: bool = False) -> Specimen:
+    own = kind_of(specimen)
+    if own != kind and not (kind == "landmarks" and specimen.landmarks is not None):
+        raise ShapegasError(f"it has {NOUNS[own]}, where the model takes {NOUNS[kind]}")
+    if specimen.surface is not None and not specimen.source:  # a file's was checked on reading
+        from shapegas.geometry.meshes import usable
+
+        return replace(specimen, surface=usable(specimen.surface))
+    return with_one_curve(specimen, open_curves) if kind == "outlines" else specimen
+
+
+def require_enough(
+    entries: Sequence[Entry], fewest: int = FEWEST_SPECIMENS, remarks: Sequence[str] = ()
+) -> list[Specimen]:
+    """The usable specimens. If they are too few, the error says what became of the others."""
+    specimens = specimens_among(entries)
+    if len(specimens) >= fewest:
+        return specimens
+    skipped = [entry for entry in entries if isinstance(entry, Skipped)]
+    examples = list({entry.reason: entry for entry in reversed(skipped)}.values())[::-1][:3]
+    why = [entry.describe() for entry in examples]
+    if len(skipped) > len(examples):
+        why.append(f"{len(skipped) - len(examples)} more were skipped")
+    causes = "; ".join([*why, *(remark.rstrip(".") for remark in remarks)])
+    if causes and not specimens:
+        raise ShapegasError(causes)
+    lack = f"a model needs at least {fewest} usable specimens, not {len(specimens)}"
+    raise ShapegasError(f"{lack} ({causes})" if causes else lack)
 
 
 def kind_of(specimen: Specimen) -> str:
+    if specimen.parts:
+        return "parts"
     if specimen.surface is not None:
         return "surfaces"
     curves = specimen.curves
@@ -23,10 +77,6 @@ def kind_of(specimen: Specimen) -> str:
         return "landmarks"
     apart = not any(curve.closed for curve in curves) and _chain(curves) is None
     return "landmarks" if apart else "outlines"
-
-
-def usual_kind(specimens: Sequence[Specimen]) -> str:
-    return Counter(map(kind_of, specimens)).most_common(1)[0][0]
 
 
 def usual_frame(specimens: Sequence[Specimen]) -> Frame:
@@ -37,29 +87,26 @@ def usual_frame(specimens: Sequence[Specimen]) -> Frame:
 def with_one_curve(specimen: Specimen, open_curves: bool) -> Specimen:
     """The largest outline, or the curves joined end to end, without repeated points."""
     rings = [curve for curve in specimen.curves if curve.closed]
-    notes = specimen.notes
+    notes, doubts = specimen.notes, specimen.doubts
     if rings:
         curve = rings[0]
         if len(specimen.curves) > 1:
             curve = max(rings, key=lambda ring: abs(signed_area(ring.points)))
-            notes += (f"the largest of its {len(specimen.curves)} outlines was used",)
+            dropped = f"only the largest of its {len(specimen.curves)} outlines was used"
+            areas = [abs(signed_area(one.points)) for one in specimen.curves]
+            if sum(areas) > (1 + PIECE) * abs(signed_area(curve.points)):
+                doubts += (Doubt(dropped),)
+            else:
+                notes += (dropped,)
     else:
         points = _chain(specimen.curves)
         assert points is not None  # or its kind would not be "outlines"
         gap = np.linalg.norm(points[0] - points[-1])
         curve = Curve(points, closed=bool(gap < TOUCHING * arc_lengths(points, False)[-1]))
     curve = _cleaned(replace(curve, closed=False) if open_curves else curve)
-    return (
-        specimen if specimen.curves == (curve,) else replace(specimen, curves=(curve,), notes=notes)
-    )
-
-
-def slenderness(specimen: Specimen) -> float:
-    """A measure of shape that neither pose, units nor the way it was traced can change."""
-    if specimen.surface is not None:
-        spreads = np.linalg.eigvalsh(np.cov(specimen.surface.vertices.T))
-        return float(spreads[-1] / spreads.sum())
-    return _survey(specimen.curves[0])[1]
+    if specimen.curves == (curve,):
+        return specimen
+    return replace(specimen, curves=(curve,), notes=notes, doubts=doubts)
 
 
 def _cleaned(curve: Curve) -> Curve:
@@ -67,7 +114,7 @@ def _cleaned(curve: Curve) -> Curve:
     if not np.isfinite(points).all():
         raise ShapegasError("some points of its outline are missing or are not numbers")
     curve = curve if points is curve.points else replace(curve, points=points)
-    repeats, length, roundness = _survey(curve)
+    repeats, length, roundness = curve_measures(curve)
     if repeats:
         moves = (points != np.roll(points, 1, axis=0)).any(axis=1)
         moves[0] |= not curve.closed
@@ -82,7 +129,8 @@ def _cleaned(curve: Curve) -> Curve:
     return curve
 
 
-def _survey(curve: Curve) -> tuple[int, float, float]:
+def curve_measures(curve: Curve) -> tuple[int, float, float]:
+    """The count of repeated points, the length in RMS radii, and the roundness (0 for a line)."""
     from shapegas.landmarking.survey import survey  # given landmarks never load the compiler
 
     return survey(curve.points, curve.closed)

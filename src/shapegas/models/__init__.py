@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from shapegas.arrays import Named, Shapes
+from shapegas.arrays import Shapes
 from shapegas.errors import require_choice
 from shapegas.models.base import ShapeModel
 from shapegas.models.linear import LinearModel, Sums, fit_linear, principal_components
@@ -11,7 +11,7 @@ from shapegas.models.neural import NeuralModel, fit_neural
 from shapegas.models.patterns import advice
 from shapegas.models.polar import PolarModel, fit_polar
 from shapegas.models.polynomial import PolynomialModel, fit_polynomial
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 
 __all__ = [
     "MODELS",
@@ -21,13 +21,12 @@ __all__ = [
     "advice",
     "fit_linear",
     "fit_model",
-    "model_from_arrays",
     "principal_components",
 ]
 
-_Fit = Callable[[Shapes, LinearModel, Modelling, int], ShapeModel]
+_Fit = Callable[[Shapes, LinearModel, ModelOptions, int], ShapeModel]
 MODELS: dict[str, tuple[type[ShapeModel], _Fit]] = {
-    "linear": (LinearModel, lambda aligned, linear, modelling, seed: linear.kept(modelling)),
+    "linear": (LinearModel, lambda aligned, linear, options, seed: linear.kept(options)),
     "mixture": (MixtureModel, fit_mixture),
     "polar": (PolarModel, fit_polar),
     "polynomial": (PolynomialModel, fit_polynomial),
@@ -36,17 +35,11 @@ MODELS: dict[str, tuple[type[ShapeModel], _Fit]] = {
 
 
 def fit_model(
-    aligned: Shapes, linear: LinearModel, modelling: Modelling, seed: int = 0
+    aligned: Shapes, linear: LinearModel, options: ModelOptions, seed: int = 0
 ) -> ShapeModel:
     """The model that `modelling` names. `linear` is that of the same shapes, with all its modes."""
-    require_choice("model", modelling.model, MODELS)
+    require_choice("model", options.model, MODELS)
     if not len(linear.modes):
         return linear
-    _, fit = MODELS[modelling.model]
-    return fit(aligned, linear, modelling, seed)
-
-
-def model_from_arrays(arrays: Named) -> ShapeModel:
-    require_choice("the stored model", str(arrays["name"]), MODELS)
-    kind, _ = MODELS[str(arrays["name"])]
-    return kind.from_arrays(arrays)
+    _, fit = MODELS[options.model]
+    return fit(aligned, linear, options, seed)

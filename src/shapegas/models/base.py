@@ -1,12 +1,12 @@
 """What every shape model can do."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self, get_type_hints
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from shapegas.arrays import Array, Named, Shapes
+from shapegas.arrays import Array, Shapes
 from shapegas.errors import ShapegasError
 
 LIMIT = 3.0  # standard deviations within which a shape is plausible
@@ -14,10 +14,7 @@ LIMIT = 3.0  # standard deviations within which a shape is plausible
 
 @dataclass(frozen=True, eq=False)
 class ShapeModel(ABC):
-    """Methods take one aligned shape, or one row of scores, or a stack of either.
-
-    A model's fields are arrays, text or other models, which is all that storing it relies on.
-    """
+    """Methods take one aligned shape, or one row of scores, or a stack of either."""
 
     name: ClassVar[str]
 
@@ -45,27 +42,6 @@ class ShapeModel(ABC):
     def bounds(self, limit: float = LIMIT) -> tuple[Array, Array]:
         """The least and the greatest plausible value of each score."""
         return -limit * self.deviations, limit * self.deviations
-
-    def to_arrays(self) -> Named:
-        arrays = {"name": np.array(self.name)}
-        for name, value in vars(self).items():
-            if isinstance(value, ShapeModel):
-                arrays |= {f"{name}_{key}": part for key, part in value.to_arrays().items()}
-            else:
-                arrays[name] = np.asarray(value)
-        return arrays
-
-    @classmethod
-    def from_arrays(cls, arrays: Named, prefix: str = "") -> Self:
-        kinds = get_type_hints(cls)
-        parts: dict[str, Any] = {}
-        for field in fields(cls):
-            kind, key = kinds[field.name], prefix + field.name
-            if hasattr(kind, "from_arrays"):
-                parts[field.name] = kind.from_arrays(arrays, f"{key}_")
-            else:
-                parts[field.name] = str(arrays[key]) if kind is str else arrays[key]
-        return cls(**parts)
 
     def padded(self, scores: Array) -> Array:
         scores, count = np.atleast_1d(np.asarray(scores, float)), len(self.deviations)

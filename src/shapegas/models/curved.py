@@ -7,7 +7,7 @@ import numpy as np
 
 from shapegas.arrays import Array, Shapes
 from shapegas.models.base import LIMIT, ShapeModel, plausible_draws
-from shapegas.models.descent import ANYWHERE, Bounds, descend, squares
+from shapegas.models.least_squares import ANYWHERE, Bounds, least_squares_fit, squares
 from shapegas.models.linear import LinearModel
 
 MOST_SPECIMENS = 1000  # to learn from
@@ -59,7 +59,7 @@ class CurvedModel(ShapeModel):
         found = []
         for block in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
             nearest = (squares(places) - 2 * block @ places.T).argmin(axis=1)
-            found.append(descend(self.sheet, starts[nearest], block, _STEPS, bounds))
+            found.append(least_squares_fit(self.sheet, starts[nearest], block, _STEPS, bounds))
         return np.concatenate(found).reshape(*targets.shape[:-1], starts.shape[1])
 
     def sheet(self, scores: Array) -> Array:

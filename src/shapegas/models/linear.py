@@ -11,8 +11,8 @@ import numpy as np
 from shapegas.arrays import Array, Points, Shapes
 from shapegas.errors import ShapegasError
 from shapegas.models.base import LIMIT, ShapeModel, plausible_draws
+from shapegas.options import ModelOptions
 from shapegas.runtime.workers import SERIAL, Workers
-from shapegas.settings import Modelling
 
 FAINTEST = 1e-12  # a mode with less variance, relative to the first, is rounding error
 _VALUES_AT_ONCE = 1 << 21
@@ -36,13 +36,13 @@ class LinearModel(ShapeModel):
         modes, variances, shares = self.modes[:count], self.variances[:count], self.shares[:count]
         return replace(self, modes=modes, variances=variances, shares=shares)
 
-    def kept(self, modelling: Modelling) -> "LinearModel":
+    def kept(self, options: ModelOptions) -> "LinearModel":
         """With the modes that these settings ask for."""
-        if modelling.modes and modelling.modes > len(self.modes):
+        if options.modes and options.modes > len(self.modes):
             raise ShapegasError(
-                f"{modelling.modes} modes were asked for, but only {len(self.modes)} have variance"
+                f"{options.modes} modes were asked for, but only {len(self.modes)} have variance"
             )
-        return self.truncate(modelling.variance, modelling.modes)
+        return self.truncate(options.share, options.modes)
 
     def project(self, shapes: Shapes) -> Array:
         scores = np.tensordot(shapes, self.modes, axes=((-2, -1), (1, 2)))

@@ -10,7 +10,7 @@ import numpy as np
 from shapegas.arrays import Array, Shapes
 from shapegas.models.base import LIMIT, ShapeModel, plausible_draws, thinned
 from shapegas.models.linear import LinearModel
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 
 MOST_CLUSTERS = 8
 SMALLEST_CLUSTER = 3
@@ -56,13 +56,13 @@ class MixtureModel(ShapeModel):
 
 
 def fit_mixture(
-    aligned: Shapes, linear: LinearModel, modelling: Modelling, seed: int
+    aligned: Shapes, linear: LinearModel, options: ModelOptions, seed: int
 ) -> ShapeModel:
     """Expectation maximisation; the information criterion (BIC) picks the number of clusters."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture
 
-    linear = linear.kept(modelling)
+    linear = linear.kept(options)
     unit = linear.deviations[0]
     scores = thinned(linear.project(aligned), MOST_SPECIMENS) / unit
     counts = range(1, min(MOST_CLUSTERS, max(1, len(scores) // SMALLEST_CLUSTER)) + 1)

@@ -10,7 +10,7 @@ from shapegas.models.base import thinned
 from shapegas.models.curved import MOST_SPECIMENS, CurvedModel, standardised
 from shapegas.models.linear import LinearModel
 from shapegas.models.polynomial import SPECIMENS_PER_TERM, fit_polynomial
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 
 MOST_NEURONS = 32
 _STEPS = 300
@@ -28,7 +28,7 @@ class NeuralModel(CurvedModel):
 
 
 def fit_neural(
-    aligned: Shapes, linear: LinearModel, modelling: Modelling, seed: int
+    aligned: Shapes, linear: LinearModel, options: ModelOptions, seed: int
 ) -> NeuralModel:
     """The network and the training shapes' scores are learned together, by L-BFGS.
 
@@ -36,7 +36,7 @@ def fit_neural(
     """
     from scipy.optimize import minimize
 
-    start = fit_polynomial(aligned, linear, modelling, seed)
+    start = fit_polynomial(aligned, linear, options, seed)
     targets = thinned(start.linear.project(aligned), MOST_SPECIMENS)
     unit = np.sqrt(linear.variances.sum())
     count, inputs = start.examples.shape

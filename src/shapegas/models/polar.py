@@ -17,9 +17,9 @@ from shapegas.alignment.procrustes import from_tangent, to_tangent, turned_to
 from shapegas.arrays import Array, Mask, Points, Shapes
 from shapegas.geometry.superimpose import centred, preshape
 from shapegas.models.base import LIMIT, ShapeModel, thinned
-from shapegas.models.descent import ANYWHERE, Bounds, descend
+from shapegas.models.least_squares import ANYWHERE, Bounds, least_squares_fit
 from shapegas.models.linear import LinearModel, fit_linear, principal_components
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 
 _TINY = 1e-100
 _NUDGE = 1e-4
@@ -82,7 +82,9 @@ class PolarModel(ShapeModel):
         def sheet(scores: Array) -> Array:
             return self.reconstruct(scores).reshape(*scores.shape[:-1], -1)
 
-        return descend(sheet, scores, shapes.reshape(len(shapes), -1), steps, bounds, _MOST_REFINED)
+        return least_squares_fit(
+            sheet, scores, shapes.reshape(len(shapes), -1), steps, bounds, _MOST_REFINED
+        )
 
     def _nearest(self, shapes: Shapes, bounds: Bounds) -> Array:
         stack = np.reshape(shapes, (-1, *self.reference.shape))
@@ -107,9 +109,9 @@ class PolarModel(ShapeModel):
         return centred(shapes)
 
 
-def fit_polar(aligned: Shapes, linear: LinearModel, modelling: Modelling, seed: int) -> PolarModel:
+def fit_polar(aligned: Shapes, linear: LinearModel, options: ModelOptions, seed: int) -> PolarModel:
     reference = preshape(linear.mean)
-    shapes = from_tangent(thinned(aligned, _SPECIMENS_FOR_PIVOTS), reference, modelling.tangent)
+    shapes = from_tangent(thinned(aligned, _SPECIMENS_FOR_PIVOTS), reference, options.tangent)
     # Bending changes centroid size, but not the length of a path through near neighbours.
     path = _spanning_tree(len(reference), lambda i: _length(reference - reference[i])[:, 0])
     sizes = _length(_offsets(shapes, path)).sum(axis=1, keepdims=True)
@@ -126,9 +128,9 @@ def fit_polar(aligned: Shapes, linear: LinearModel, modelling: Modelling, seed: 
     axes = _swing_axes(offsets)
     polar = _crookedness(_unroll(offsets, axes, rest)) < _crookedness(offsets)
     uncorrected = linear.truncate(count=0), np.zeros_like(reference), linear.modes[:0]
-    model = PolarModel(linear, reference, modelling.tangent, arms, axes, rest, polar, *uncorrected)
-    straight = fit_linear(model.straighten(aligned), modelling.divisor)
-    model = plain = replace(model, linear=straight.kept(modelling))
+    model = PolarModel(linear, reference, options.tangent, arms, axes, rest, polar, *uncorrected)
+    straight = fit_linear(model.straighten(aligned), options.divisor)
+    model = plain = replace(model, linear=straight.kept(options))
     aligned = thinned(aligned, _SPECIMENS_FOR_CORRECTION)
     scores = plain.linear.project(plain.straighten(aligned))
     for _ in range(_ROUNDS):

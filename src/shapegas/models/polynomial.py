@@ -9,9 +9,9 @@ import numpy as np
 from shapegas.arrays import Array, Shapes
 from shapegas.models.base import thinned
 from shapegas.models.curved import MOST_SPECIMENS, CurvedModel, standardised
-from shapegas.models.descent import descend
+from shapegas.models.least_squares import least_squares_fit
 from shapegas.models.linear import LinearModel
-from shapegas.settings import Modelling
+from shapegas.options import ModelOptions
 
 HIGHEST_DEGREE = 5
 MOST_CURVED = 4  # later scores act linearly
@@ -37,13 +37,13 @@ class PolynomialModel(CurvedModel):
 
 
 def fit_polynomial(
-    aligned: Shapes, linear: LinearModel, modelling: Modelling, seed: int
+    aligned: Shapes, linear: LinearModel, options: ModelOptions, seed: int
 ) -> PolynomialModel:
     """Scores are added one at a time, each the first principal component of what is left.
 
     An early score may have wound through a sheet that needs two, so a fresh start is tried too.
     """
-    most = len(linear.kept(modelling).modes)
+    most = len(linear.kept(options).modes)
     linear = linear.truncate(count=max(most, 50, len(linear.truncate(0.999).modes)))
     targets = thinned(linear.project(aligned), MOST_SPECIMENS)
     scores, left = targets[:, :0], targets
@@ -58,7 +58,7 @@ def fit_polynomial(
         scores = model.examples
         left = targets - model.sheet(scores)
         unexplained = np.square(left).sum() / np.square(targets).sum()
-        if unexplained <= (0 if modelling.modes else 1 - modelling.variance) + 1e-20:
+        if unexplained <= (0 if options.modes else 1 - options.share) + 1e-20:
             break
     return model
 
@@ -68,7 +68,7 @@ def _settled(linear: LinearModel, scores: Array, targets: Array) -> PolynomialMo
     scores = standardised(scores)
     model = _regress(linear, scores, _best_terms(scores, targets), targets)
     for _ in range(_ROUNDS if scores.shape[1] <= MOST_CURVED else 0):
-        scores = standardised(descend(model.sheet, model.examples, targets, steps=1))
+        scores = standardised(least_squares_fit(model.sheet, model.examples, targets, steps=1))
         model = _regress(linear, scores, model.terms, targets)
     return model
 

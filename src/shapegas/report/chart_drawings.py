@@ -9,12 +9,11 @@ from shapegas.arrays import Array
 from shapegas.report import palette
 from shapegas.report.colouring import Colouring
 from shapegas.report.drawing import Axis, Drawing, Key, Mark, Panel, Swatch
-from shapegas.report.look import Look
 from shapegas.report.shape_drawings import evenly, mode_name
+from shapegas.report.style import Style
 from shapegas.report.trends import regress
 from shapegas.results.study import Study
 from shapegas.statistics import spread
-from shapegas.statistics.files import TITLES
 
 MOST_CORRELATED = 300  # coordinates
 MOST_REGRESSED = 2000  # dots
@@ -27,7 +26,7 @@ def modes_for_usual_share(study: Study) -> int:
 
 
 def morphospace(
-    study: Study, look: Look, shown: Sequence[int], by: Colouring, shapes: bool = True
+    study: Study, style: Style, shown: Sequence[int], by: Colouring, shapes: bool = True
 ) -> Drawing:
     """The page makes its own as the reader chooses; this one stands still. With only one mode,
     everything lies at 0 on the second axis."""
@@ -43,10 +42,10 @@ def morphospace(
     if shapes:
         middles = low + cell * (np.array(list(np.ndindex(*SMALL_SHAPES))) + 0.5)
         moves = np.tensordot(middles[:, : len(shown)], linear.modes[shown], axes=1)
-        seen = (linear.mean + moves) @ look.view.T
+        seen = (linear.mean + moves) @ style.view.T
         seen *= 0.85 * cell / np.ptp(seen, axis=1).max()
         seen[..., :2] += middles[:, None]
-        marks += [replace(look.small, points=points) for points in seen]
+        marks += [replace(style.small, points=points) for points in seen]
     marks += _specimens(scores, by, np.flatnonzero(plotted))
     x, y, *_ = [*(mode_name(linear, mode) for mode in shown), ""]
     axes = Axis(x, low[0], high[0]), Axis(y, low[1], high[1])
@@ -115,7 +114,8 @@ def correlation(study: Study) -> Drawing:
 
 def quality(study: Study) -> Drawing | None:
     """The curves of `compare`, if it has measured them."""
-    if not (table := study.tables.get(TITLES["quality"])):
+    table = study.analyses["quality"].table if "quality" in study.analyses else None
+    if not table:
         return None
     swatches = [Swatch("generalisation", palette.BLUE), Swatch("specificity", palette.RED, "^")]
     curves = np.array([np.column_stack([table["modes"], table[s.label]]) for s in swatches])

@@ -9,6 +9,7 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.report import palette
 from shapegas.report.drawing import Key, Swatch
+from shapegas.results.sizes import size_problem
 from shapegas.results.study import Study
 from shapegas.statistics.columns import as_labels
 
@@ -46,7 +47,10 @@ def colourings(study: Study) -> Iterator[Colouring]:
             crowded.append(name)
     yield Colouring("None", np.zeros(len(study.sizes), int), [Swatch("", palette.BLUE)])
     yield from (_by_group(name, groups[name]) for name in crowded)
-    if study.comparable_sizes and np.ptp(study.sizes) > 1e-6 * study.sizes.max():
+    if (
+        not size_problem(study.specimens, study.sizes, study.included)
+        and np.ptp(study.sizes) > 1e-6 * study.sizes.max()
+    ):
         yield _by_number("Centroid size", study.sizes)
     if np.ptp(study.quality):
         yield _by_number("Match", study.quality)
@@ -76,7 +80,7 @@ def _by_group(name: str, values: Sequence[str]) -> Colouring:
     classes = [Swatch(label, colours[n % 8], symbols[n % 5]) for label, n in codes.items()]
     coded = np.array([codes.get(value, len(codes)) for value in values])
     rest = Swatch("others" if len(counts) > len(codes) else "no value", UNKNOWN.fill)
-    entries = classes + [rest] * (len(codes) in coded)
+    entries = [*classes, rest] if len(codes) in coded else classes
     return Colouring(name, coded, [*classes, UNKNOWN], Key(name, entries))
 
 

@@ -12,7 +12,7 @@ from shapegas.arrays import Array
 class Mark:
     """One of four kinds, with sizes in pixels; `colour` is that of lines and edges.
 
-    A "shape" has landmarks, joined as its `Look` says, with dots of radius `dots`; `values` from 0
+    A "shape" has landmarks, joined as its `Style` says, with dots of radius `dots`; `values` from 0
     to 1 colour it along `stops`. "lines" has a stack of polylines, and "dots" has points. A
     "picture" has two points, its top left and bottom right corners.
     """

@@ -19,9 +19,9 @@ from shapegas.formats import match_names
 from shapegas.report import chart_drawings, shape_drawings
 from shapegas.report.colouring import Colouring, colourings, first_groups
 from shapegas.report.drawing import Drawing, Panel
-from shapegas.report.look import Look, look_of, specimen_view
 from shapegas.report.plates import plates_of
 from shapegas.report.plotting import plot
+from shapegas.report.style import Style, specimen_view, style_of
 from shapegas.report.thumbnails import MOST_BYTES, thumbnails
 from shapegas.results.store import load
 from shapegas.results.study import Study
@@ -44,49 +44,49 @@ def morphospace(
     ax: Axes | None = None,
 ) -> Axes:
     """Scores on two modes, coloured `by` a group column, over the shapes that lie across them."""
-    study, look = _opened(study)
+    study, style = _opened(study)
     shown = _indices(study, (x,), 1) + ([] if y is None else _indices(study, y, 1))
     shown += [mode for mode in _indices(study, None, 2) if mode not in shown]
-    drawing = chart_drawings.morphospace(study, look, shown[:2], _columns(study, by)[0], shapes)
-    return _plot(drawing, look, ax)
+    drawing = chart_drawings.morphospace(study, style, shown[:2], _columns(study, by)[0], shapes)
+    return _plot(drawing, style, ax)
 
 
 def scatter(study: Source, *, ax: Axes | None = None) -> Axes:
     """The aligned landmarks and their mean, beside ellipses of one standard deviation."""
-    study, look = _opened(study)
-    return _plot(shape_drawings.scatter(study, look), look, ax)
+    study, style = _opened(study)
+    return _plot(shape_drawings.scatter(study, style), style, ax)
 
 
 def modes(study: Source, modes: Modes = None, *, ax: Axes | None = None) -> Axes:
     """The mean, and three standard deviations to either side; by default for three modes."""
-    study, look = _opened(study)
-    return _plot(shape_drawings.modes(study, look, _indices(study, modes, 3)), look, ax)
+    study, style = _opened(study)
+    return _plot(shape_drawings.modes(study, style, _indices(study, modes, 3)), style, ax)
 
 
 def arrows(study: Source, modes: Modes = None, *, ax: Axes | None = None) -> Axes:
     """Eigenvectors as arrows on the mean; by default for three modes."""
-    study, look = _opened(study)
-    return _plot(shape_drawings.arrows(study, look, _indices(study, modes, 3)), look, ax)
+    study, style = _opened(study)
+    return _plot(shape_drawings.arrows(study, style, _indices(study, modes, 3)), style, ax)
 
 
 def grids(study: Source, modes: Modes = None, *, ax: Axes | None = None) -> Axes:
     """Thin-plate deformation grids at two standard deviations; by default for two modes."""
-    study, look = _opened(study)
-    return _plot(shape_drawings.grids(study, look, _indices(study, modes, 2)), look, ax)
+    study, style = _opened(study)
+    return _plot(shape_drawings.grids(study, style, _indices(study, modes, 2)), style, ax)
 
 
 def scree(study: Source, *, ax: Axes | None = None) -> Axes:
     """Each mode's share of the variance, and their running total."""
-    study, look = _opened(study)
+    study, style = _opened(study)
     _indices(study, None, 1)
-    return _plot(chart_drawings.scree(study), look, ax)
+    return _plot(chart_drawings.scree(study), style, ax)
 
 
 def correlation(study: Source, *, ax: Axes | None = None) -> Axes:
     """The correlation matrix of the coordinates: every x, then every y."""
-    study, look = _opened(study)
+    study, style = _opened(study)
     _indices(study, None, 1)
-    return _plot(chart_drawings.correlation(study), look, ax)
+    return _plot(chart_drawings.correlation(study), style, ax)
 
 
 def group_means(study: Source, by: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -102,7 +102,7 @@ def trend(study: Source, by: str | None = None, *, ax: Axes | None = None) -> Ax
 def regression(study: Source, by: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Each specimen's regression score against a numeric column, or "Centroid size"."""
 
-    def draw(study: Study, _: Look, column: Colouring) -> Drawing | None:
+    def draw(study: Study, _: Style, column: Colouring) -> Drawing | None:
         return chart_drawings.regression(study, column, first_groups(colourings(study)))
 
     return _of_column(draw, "a measurement", study, by, ax)
@@ -110,15 +110,15 @@ def regression(study: Source, by: str | None = None, *, ax: Axes | None = None) 
 
 def quality(study: Source, *, ax: Axes | None = None) -> Axes:
     """Generalisation and specificity against the number of modes, as `compare` measured them."""
-    study, look = _opened(study)
+    study, style = _opened(study)
     if drawing := chart_drawings.quality(study):
-        return _plot(drawing, look, ax)
+        return _plot(drawing, style, ax)
     raise ShapegasError("the study has no quality curves: run compare with --quality first")
 
 
 def specimen(study: Source, name: str, *, ax: Axes | None = None) -> Axes:
     """One specimen's landmarks, coloured in order, over its photo if it has one."""
-    study, look = _opened(study)
+    study, style = _opened(study)
     found = match_names([name], study.names)
     if not found:
         raise ShapegasError(f"no specimen is named {name}")
@@ -127,9 +127,9 @@ def specimen(study: Source, name: str, *, ax: Axes | None = None) -> Axes:
     photos = thumbnails(
         {0: replace(study.specimens[row], landmarks=points)}, MOST_BYTES, False, SERIAL
     )
-    shape = replace(look.along, points=points, fill=None if photos else look.along.fill)
+    shape = replace(style.along, points=points, fill=None if photos else style.along.fill)
     drawing = Drawing("specimen", [Panel([*photos.values(), shape], found[name])])
-    return _plot(drawing, replace(look, view=specimen_view(study, look, row)), ax)
+    return _plot(drawing, replace(style, view=specimen_view(study, style, row)), ax)
 
 
 def save_all(
@@ -137,11 +137,11 @@ def save_all(
 ) -> list[Path]:
     """Write every figure of the report into a folder, as "pdf", "svg" or "png"."""
     require_choice("format", format, ("pdf", "svg", "png"))
-    study, look = _opened(study)
+    study, style = _opened(study)
     columns = _columns(study, None)
-    plates = [drawings for _, drawings in plates_of(study, look, columns)]
+    plates = [drawings for _, drawings in plates_of(study, style, columns)]
     if shown := range(len(study.model.linear.modes))[:2]:
-        plates.insert(0, [chart_drawings.morphospace(study, look, shown, columns[0])])
+        plates.insert(0, [chart_drawings.morphospace(study, style, shown, columns[0])])
     named = {
         f"{drawing.name}{f'-{number}' * (number > 1)}.{format}": drawing
         for drawings in plates
@@ -151,22 +151,22 @@ def save_all(
     with publishing(Path(out), overwrite) as scratch, editable_text:
         for name, drawing in named.items():
             figure = Figure(INCHES)
-            plot(drawing, look, figure.add_axes((0, 0, 1, 1)))
+            plot(drawing, style, figure.add_axes((0, 0, 1, 1)))
             figure.savefig(scratch / name, dpi=300, bbox_inches="tight")
     return [Path(out) / name for name in named]
 
 
-def _opened(source: Source) -> tuple[Study, Look]:
+def _opened(source: Source) -> tuple[Study, Style]:
     study = load(source)
-    return study, look_of(study)
+    return study, style_of(study)
 
 
-def _plot(drawing: Drawing, look: Look, ax: Axes | None) -> Axes:
+def _plot(drawing: Drawing, style: Style, ax: Axes | None) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
         ax = pyplot.figure(figsize=INCHES, layout="constrained").add_subplot()
-    return plot(drawing, look, ax)
+    return plot(drawing, style, ax)
 
 
 def _indices(study: Study, numbers: Modes, usual: int) -> list[int]:
@@ -189,14 +189,14 @@ def _columns(study: Study, name: str | None) -> list[Colouring]:
 
 
 def _of_column(
-    draw: Callable[[Study, Look, Colouring], Drawing | None],
+    draw: Callable[[Study, Style, Colouring], Drawing | None],
     needs: str,
     source: Source,
     name: str | None,
     ax: Axes | None,
 ) -> Axes:
-    study, look = _opened(source)
+    study, style = _opened(source)
     for column in _columns(study, name):
-        if drawing := draw(study, look, column):
-            return _plot(drawing, look, ax)
+        if drawing := draw(study, style, column):
+            return _plot(drawing, style, ax)
     raise ShapegasError(f"{f'{name} does not hold' if name else 'no column holds'} {needs}")

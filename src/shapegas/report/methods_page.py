@@ -4,9 +4,9 @@ import numpy as np
 
 from shapegas.arrays import Points
 from shapegas.geometry.curves import resample
-from shapegas.report.look import own_upward
 from shapegas.report.palette import LOOP, ramp
 from shapegas.report.shape_drawings import evenly
+from shapegas.report.style import own_upward
 from shapegas.report.tables import table_of
 from shapegas.report.templates import render
 from shapegas.results.evaluation import Evaluation
@@ -36,7 +36,7 @@ def methods_page(evaluation: Evaluation) -> str:
 def _outline(specimen: Specimen) -> str:
     curve = specimen.curves[0]
     points = _fitted(specimen, resample(curve.points, DETAIL, curve.closed))
-    return "M" + " ".join(f"{x} {y}" for x, y in points) + "Z" * curve.closed
+    return "M" + " ".join(f"{x} {y}" for x, y in points) + ("Z" if curve.closed else "")
 
 
 def _dots(specimen: Specimen, landmarks: Points) -> list[tuple[list[int], str]]:

@@ -3,7 +3,6 @@
 from importlib.metadata import version
 
 from shapegas.report.summary import was_applied
-from shapegas.report.tables import methods_of
 from shapegas.results.study import Study
 from shapegas.wording import counted
 
@@ -22,7 +21,7 @@ def methods_paragraph(study: Study) -> str:
         _placing(study),
         *_exceptions(study),
         *_modelling(study),
-        *methods_of(study).values(),
+        *(text for one in study.analyses.values() for text in (one.method, *one.cautions)),
     ]
     return " ".join(filter(None, sentences))
 
@@ -31,21 +30,22 @@ def _placing(study: Study) -> str:
     model, (_, count, dimensions) = study.model, study.landmarks.shape
     if study.command[:1] == ("fit",):
         return f"A trained appearance model located {count} landmarks in each photograph."
-    if model.kind == "landmarks":
+    if model.kind in ("landmarks", "pictures"):
         return f"Each was described by {count} given landmarks in {dimensions} dimensions."
-    how = f"by the method '{model.placing.method}'"
-    if model.placing.method == "elastic":
-        matching = "non-rigid registration" if model.kind == "surfaces" else "elastic matching"
+    options = model.landmark_options
+    how = f"by the method '{options.method}'"
+    if options.method == "elastic" and model.kind == "surfaces":
         how = (
-            "by laying them out on the group's mean shape with Growing Neural Gas (Fritzke, 1995) "
-            f"and re-adapting them to each specimen by {matching}"
+            "by laying them out on the group's mean surface with Growing Neural Gas (Fritzke, "
+            "1995) and carrying them to each specimen by non-rigid registration"
         )
-    reading = {
-        name.replace("_", " "): value
-        for name, value in vars(model.reading).items()
-        if value != getattr(type(model.reading), name)
-    }
-    settings = {"random seed": model.placing.seed, "mirroring": model.placing.mirror} | reading
+    elif options.method == "elastic":
+        how = (
+            "by spacing them along the group's mean outline according to its curvature, and "
+            "carrying them to each specimen by elastic matching"
+        )
+    reading = {name.replace("_", " "): v for name, v in model.read_options.changed().items()}
+    settings = {"random seed": options.seed, "mirroring": options.mirror} | reading
     listed = "; ".join(f"{name}: {value}" for name, value in settings.items())
     return (
         f"On each {model.kind[:-1]}, {count} corresponding landmarks were placed {how} ({listed})."
@@ -54,12 +54,23 @@ def _placing(study: Study) -> str:
 
 def _exceptions(study: Study) -> list[str]:
     counts = [
-        (sum(map(len, study.anchors.values())), "anchor point", "held fixed"),
+        (sum(map(len, study.edits.points.values())), "anchor point", "held fixed"),
         (int(study.mirrored.sum()), "mirror image", "reflected"),
         (
             int(study.estimated.sum()),
             "missing or cut-off landmark",
             "estimated by thin-plate spline",
+        ),
+        (
+            int((study.trimmed > 0).sum()),
+            "outline",
+            f"trimmed of a stalk, a limb or a cut end ({study.trimmed.mean():.0%} of the perimeter "
+            "on average)",
+        ),
+        (
+            sum(bool(doubt) and bool(kept) for doubt, kept in zip(study.doubts, study.included)),
+            "specimen",
+            "marked for a check but kept",
         ),
         (int((~study.included).sum()), "specimen", "left out of the model and its statistics"),
         (len(study.skipped), "further input", "not usable"),
@@ -72,7 +83,7 @@ def _exceptions(study: Study) -> list[str]:
 
 
 def _modelling(study: Study) -> list[str]:
-    model, modelling = study.model, study.model.modelling
+    model, modelling = study.model, study.model.model_options
     sliders = model.alignment.sliders
     aligned = (
         "aligned to the mean of an existing model"
@@ -86,7 +97,7 @@ def _modelling(study: Study) -> list[str]:
     if len(model.linear.modes):
         whose = "that model's" if was_applied(study) else "the"
         divisor = modelling.divisor.replace("-", "\N{MINUS SIGN}")
-        kept = model.linear.truncate(modelling.variance, modelling.modes).shares
+        kept = model.linear.kept(modelling).shares
         sentences += [
             f"Principal component analysis of {whose} covariance matrix (divisor {divisor}) "
             f"gave {counted(len(model.linear.modes), 'mode')} of variation, of which the "

@@ -12,6 +12,16 @@ from shapegas.results.study import Study
 
 
 def notebook_html(study: Study) -> str:
+    """A study's summary, morphospace and modes, as a notebook shows them.
+
+    Parameters
+    ----------
+    study : Study
+
+    Returns
+    -------
+    str
+    """
     figure, file = Figure((10, 4.4), layout="constrained"), io.BytesIO()
     if len(study.model.linear.modes):
         left, right = figure.subplots(1, 2)
@@ -21,4 +31,4 @@ def notebook_html(study: Study) -> str:
         figures.scatter(study, ax=figure.add_subplot())
     figure.savefig(file, format="png", dpi=130, bbox_inches="tight")
     picture = base64.b64encode(file.getvalue()).decode()
-    return render("notebook.html", summary=summarise(study), picture=picture)
+    return render("notebook.html", summary=summarise(study), picture=picture, problem=study.problem)

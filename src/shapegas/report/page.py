@@ -11,10 +11,10 @@ from pathlib import Path
 from markupsafe import Markup
 
 from shapegas.report.colouring import colourings
-from shapegas.report.look import look_of, upward
 from shapegas.report.methods_text import methods_paragraph
 from shapegas.report.payload import Selection, carries_anchors, payload, select
 from shapegas.report.plates import plates_of
+from shapegas.report.style import style_of, upward
 from shapegas.report.summary import summarise
 from shapegas.report.tables import tables_of
 from shapegas.report.templates import WEB, render
@@ -29,24 +29,26 @@ _IMPORT = re.compile(r'^import [^;]* from "\./(.+?)";\n', re.MULTILINE)
 
 
 def write_report(study: Study, path: Path, workers: Workers = SERIAL) -> None:
-    selection, look = select(study), look_of(study)
+    selection, style = select(study), style_of(study)
     columns = list(islice(colourings(study), MOST_CODES // len(selection.rows)))
-    plates = plates_of(study, look, columns)
+    plates = plates_of(study, style, columns)
     specimens, flat = study.specimens, study.landmarks.shape[2] == 2
     pictured = {
         place: replace(specimens[row], landmarks=study.landmarks[row])
         for place, row in enumerate(selection.rows)
-        if flat and specimens[row].photo
+        if flat
+        and (picture := specimens[row].picture)
+        and (picture.path or picture.array is not None)
     }
     budget = PHOTO_BYTES - 5 * len(selection.rows) * study.landmarks[0].size // 2
-    photos = thumbnails(pictured, budget, bool(study.model.appearance), workers)
+    photos = thumbnails(pictured, budget, study.model.kind == "pictures", workers)
     script = joined_script()
     page = render(
         "report.html",
         study=study,
         summary=summarise(study),
         limits=_limits(study, selection, len(pictured), budget // FEWEST_BYTES),
-        guessed=look.guessed and look.runs,
+        guessed=style.guessed and style.runs,
         has_modes=len(study.model.linear.modes) > 0,
         flippable=flat and not upward(study),
         can_exclude=study.command[:1] != ("apply",),
@@ -54,7 +56,7 @@ def write_report(study: Study, path: Path, workers: Workers = SERIAL) -> None:
         plates=plates,
         tables=tables_of(study),
         methods=methods_paragraph(study),
-        data=payload(study, selection, look, columns, [drawn for _, drawn in plates], photos),
+        data=payload(study, selection, style, columns, [drawn for _, drawn in plates], photos),
         script=Markup(script),
         digest=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
     )

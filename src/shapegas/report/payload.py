@@ -15,8 +15,8 @@ from shapegas.arrays import Array, Shapes
 from shapegas.report import palette
 from shapegas.report.colouring import Colouring
 from shapegas.report.drawing import Drawing, Mark
-from shapegas.report.look import Look, own_upward, poses
 from shapegas.report.shape_drawings import evenly
+from shapegas.report.style import Style, own_upward, poses
 from shapegas.report.thumbnails import data_url
 from shapegas.results.study import Study
 
@@ -42,10 +42,10 @@ class Selection:
 
 
 def select(study: Study) -> Selection:
-    count, by_match = len(study.landmarks), bool((study.quality < 1).any())
+    count, by_match = len(study.landmarks), study.model.kind != "landmarks"
     distances = np.sqrt(np.einsum("ij,ij->i", study.scores, study.scores))
     trusted = np.array([not doubt for doubt in study.doubts])
-    order = np.lexsort((-distances, study.quality, trusted))
+    order = np.lexsort((-distances, study.quality, study.included | trusted, trusted))
     room = min(MOST_SPECIMENS, MOST_COORDINATES // study.landmarks[0].size)
     worst = count if count <= room else room // 10
     rows = np.concatenate([order[:worst], order[worst:][evenly(count - worst, room - worst)]])
@@ -53,13 +53,13 @@ def select(study: Study) -> Selection:
 
 
 def carries_anchors(study: Study) -> bool:
-    return sum(map(len, study.anchors.values())) <= MOST_ANCHORS
+    return sum(map(len, study.edits.points.values())) <= MOST_ANCHORS
 
 
 def payload(
     study: Study,
     selection: Selection,
-    look: Look,
+    style: Style,
     colourings: Sequence[Colouring],
     plates: Sequence[Sequence[Drawing]],
     photos: dict[int, Mark],
@@ -68,9 +68,9 @@ def payload(
     count = np.clip(MOST_SCORES // max(len(rows), linear.mean.size), 6, MOST_MODES)
     linear = linear.truncate(count=int(count))
     scores = study.scores[rows, : len(linear.modes)] / linear.deviations
-    anchors = study.anchors if carries_anchors(study) else {}
+    anchors = study.edits.points if carries_anchors(study) else {}
     content = {
-        "look": look,
+        "shapeStyle": style,
         "palette": {
             name: getattr(palette, name.upper()) for name in ("ink", "grey", "faint", "wash", "red")
         },
@@ -84,11 +84,11 @@ def payload(
         "specimens": _specimens(study, selection) | {"scores": scores.round(3), "photos": photos},
         "colourings": [replace(by, codes=by.codes[rows], numbers=None) for by in colourings],
         "plates": plates,
-        "automatic": study.model.kind != "landmarks" and not study.model.appearance,
-        "fitted": bool(study.model.appearance),
+        "automatic": study.model.kind not in ("landmarks", "pictures"),
+        "fitted": study.model.kind == "pictures",
         "command": _shortened(study.command or ("build", "INPUT")),
         "anchors": [(name, *pair) for name, points in anchors.items() for pair in points.items()],
-        "excluded": study.excluded,
+        "excluded": study.edits.excluded,
     }
     return htmlsafe_json_dumps(content, default=_plain, separators=(",", ":"), allow_nan=False)
 

@@ -7,13 +7,13 @@ from itertools import islice
 from shapegas.report import chart_drawings, shape_drawings
 from shapegas.report.colouring import Colouring, colourings, first_groups
 from shapegas.report.drawing import Drawing
-from shapegas.report.look import Look
+from shapegas.report.style import Style
 from shapegas.results.study import Study
 
 MOST_VARIANTS = 6  # and fewer for shapes of more than ORDINARY_SIZE coordinates
 ORDINARY_SIZE = 1_600
 
-Draw = Callable[[Study, Look, Sequence[Colouring]], Iterable[Drawing | None]]
+Draw = Callable[[Study, Style, Sequence[Colouring]], Iterable[Drawing | None]]
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,27 @@ class Plate:
 
 
 def plates_of(
-    study: Study, look: Look, columns: Sequence[Colouring]
+    study: Study, style: Style, columns: Sequence[Colouring]
 ) -> list[tuple[Plate, list[Drawing]]]:
     """Each figure that this study has something to show in, with its variants."""
     plates = PLATES if len(study.model.linear.modes) else PLATES[:1]
-    drawn = (filter(None, plate.draw(study, look, columns)) for plate in plates)
+    drawn = (filter(None, plate.draw(study, style, columns)) for plate in plates)
     most = max(1, MOST_VARIANTS * ORDINARY_SIZE // max(study.landmarks[0].size, ORDINARY_SIZE))
     variants = (list(islice(drawings, most)) for drawings in drawn)
     return [(plate, drawings) for plate, drawings in zip(plates, variants) if drawings]
 
 
-def _of_modes(draw: Callable[[Study, Look, Sequence[int]], Drawing], count: int) -> Draw:
-    return lambda study, look, _: [draw(study, look, range(len(study.model.linear.modes))[:count])]
+def _of_modes(draw: Callable[[Study, Style, Sequence[int]], Drawing], count: int) -> Draw:
+    return lambda study, style, _: [
+        draw(study, style, range(len(study.model.linear.modes))[:count])
+    ]
 
 
-def _of_columns(draw: Callable[[Study, Look, Colouring], Drawing | None]) -> Draw:
-    return lambda study, look, columns: (draw(study, look, by) for by in columns)
+def _of_columns(draw: Callable[[Study, Style, Colouring], Drawing | None]) -> Draw:
+    return lambda study, style, columns: (draw(study, style, by) for by in columns)
 
 
-def _regressions(study: Study, _: Look, columns: Sequence[Colouring]) -> Iterable[Drawing | None]:
+def _regressions(study: Study, _: Style, columns: Sequence[Colouring]) -> Iterable[Drawing | None]:
     groups = first_groups(colourings(study))
     return (chart_drawings.regression(study, by, groups) for by in columns)
 
@@ -52,7 +54,7 @@ PLATES = (
     Plate(
         "Aligned specimens and their mean",
         "The landmarks after Procrustes alignment, and an ellipse for the spread of each.",
-        lambda study, look, _: [shape_drawings.scatter(study, look)],
+        lambda study, style, _: [shape_drawings.scatter(study, style)],
         wide=True,
     ),
     Plate(

@@ -19,39 +19,39 @@ from scipy.spatial import KDTree
 from shapegas.arrays import Array, Points
 from shapegas.report import palette
 from shapegas.report.drawing import Axis, Drawing, Key, Mark
-from shapegas.report.look import Look
+from shapegas.report.style import Style
 
 POINTS_PER_PIXEL = 0.75
 PLAIN = {"parse_math": False, "fontsize": 9}  # a dollar sign in a name is not mathematics
 
 
-def plot(drawing: Drawing, look: Look, ax: Axes) -> Axes:
+def plot(drawing: Drawing, style: Style, ax: Axes) -> Axes:
     if drawing.axes:
         for mark in drawing.panels[0].marks:
-            _draw(mark, look, ax)
+            _draw(mark, style, ax)
         _label(ax, *drawing.axes)
         ax.set_aspect("equal" if drawing.equal else "auto")
         ax.set_box_aspect(None if drawing.equal else drawing.aspect)
     else:
-        _side_by_side(drawing, look, ax)
+        _side_by_side(drawing, style, ax)
     if drawing.key:
         _key(drawing.key, ax, drop=34 if drawing.axes else 0)
     return ax
 
 
-def _side_by_side(drawing: Drawing, look: Look, ax: Axes) -> None:
+def _side_by_side(drawing: Drawing, style: Style, ax: Axes) -> None:
     """Panels are moved apart within the one axes, so they share a scale."""
     marks = [mark for panel in drawing.panels for mark in panel.marks]
-    seen = np.concatenate([(mark.points @ look.view[:2].T).reshape(-1, 2) for mark in marks])
+    seen = np.concatenate([(mark.points @ style.view[:2].T).reshape(-1, 2) for mark in marks])
     low, sides = seen.min(axis=0), np.ptp(seen, axis=0)
     cell = np.maximum(sides, [0.8 * sides[1], 0.5 * sides[0]]) + np.array([0.1, 0.2]) * sides.max()
     columns = min(drawing.columns, len(drawing.panels))
     for number, panel in enumerate(drawing.panels):
         row, column = divmod(number, columns)
-        shift = np.append(cell * [column, -row], 0)[: len(look.view)]
-        first, *rest = (replace(m, points=m.points @ look.view.T + shift) for m in panel.marks)
-        for mark in first, *(_in_front(m, first.points) if len(look.faces) else m for m in rest):
-            _draw(mark, look, ax)
+        shift = np.append(cell * [column, -row], 0)[: len(style.view)]
+        first, *rest = (replace(m, points=m.points @ style.view.T + shift) for m in panel.marks)
+        for mark in first, *(_in_front(m, first.points) if len(style.faces) else m for m in rest):
+            _draw(mark, style, ax)
         x, y = low + shift[:2] + sides * [0.5, 1.02]
         ax.text(x, y, panel.title, PLAIN, ha="center", va="bottom")
     left, top = low + sides / 2 + cell * [-0.5, 0.5]
@@ -91,7 +91,7 @@ def _key(key: Key, ax: Axes, drop: float) -> None:
             text.update(PLAIN)
 
 
-def _draw(mark: Mark, look: Look, ax: Axes) -> None:
+def _draw(mark: Mark, style: Style, ax: Axes) -> None:
     flat, size = mark.points[..., :2], POINTS_PER_PIXEL * mark.size
     ink: dict[str, Any] = {"edgecolors": mark.colour or "none", "facecolors": mark.fill or "none"}
     ink |= {"alpha": mark.opacity, "zorder": 1}  # on one level, marks lie in the order drawn
@@ -104,24 +104,24 @@ def _draw(mark: Mark, look: Look, ax: Axes) -> None:
     elif mark.kind == "picture":
         (left, top), (right, bottom) = flat
         ax.imshow(_pixels(mark), extent=(left, right, bottom, top), origin="upper")
-    elif len(look.faces):
-        _surface(mark, look, ax)
+    elif len(style.faces):
+        _surface(mark, style, ax)
     else:
-        _outline(mark, look, ax)
+        _outline(mark, style, ax)
 
 
-def _outline(mark: Mark, look: Look, ax: Axes) -> None:
+def _outline(mark: Mark, style: Style, ax: Axes) -> None:
     flat, size = mark.points[:, :2], POINTS_PER_PIXEL * mark.size
     colours = _colours(mark, mark.colour)
-    for run in look.runs:
+    for run in style.runs:
         line = Mark("lines", flat[None, run], mark.colour, size=mark.size)
         line = replace(line, fill=mark.fill if run[0] == run[-1] else None)
-        if look.guessed:
-            _draw(replace(line, fill=None, size=1, opacity=0.5), look, ax)
+        if style.guessed:
+            _draw(replace(line, fill=None, size=1, opacity=0.5), style, ax)
         elif mark.values is None:
-            _draw(line, look, ax)
+            _draw(line, style, ax)
         else:
-            _draw(replace(line, colour=None), look, ax)
+            _draw(replace(line, colour=None), style, ax)
             steps = LineCollection(list(pairwise(flat[run])), colors=colours[run[1:]], zorder=1)
             steps.set(linewidth=size, capstyle="round")
             ax.add_collection(steps)
@@ -135,14 +135,14 @@ def _outline(mark: Mark, look: Look, ax: Axes) -> None:
         )
 
 
-def _surface(mark: Mark, look: Look, ax: Axes) -> None:
+def _surface(mark: Mark, style: Style, ax: Axes) -> None:
     """Triangles from the farthest to the nearest, lit on whichever side shows."""
-    faces = look.faces[np.argsort(mark.points[look.faces, 2].sum(axis=1))]
+    faces = style.faces[np.argsort(mark.points[style.faces, 2].sum(axis=1))]
     a, b, c = mark.points[faces.T]
     normals = np.zeros_like(mark.points)
     np.add.at(normals, faces, np.cross(b - a, c - a)[:, None])
-    facing = np.abs(normals @ look.light) / np.maximum(np.linalg.norm(normals, axis=1), 1e-300)
-    colours = np.minimum(_colours(mark, mark.fill) * (look.ambient + facing[:, None]), 1)
+    facing = np.abs(normals @ style.light) / np.maximum(np.linalg.norm(normals, axis=1), 1e-300)
+    colours = np.minimum(_colours(mark, mark.fill) * (style.ambient + facing[:, None]), 1)
     x, y, _ = mark.points.T
     mesh = TriMesh(Triangulation(x, y, faces), facecolors=colours, zorder=1)
     ax.add_collection(mesh, autolim=False).set_rasterized(True)

@@ -12,7 +12,7 @@ from shapegas.models.base import LIMIT
 from shapegas.report import palette
 from shapegas.report.colouring import Colouring
 from shapegas.report.drawing import Drawing, Key, Mark, Panel
-from shapegas.report.look import Look
+from shapegas.report.style import Style
 from shapegas.report.trends import regress
 from shapegas.results.study import Study
 from shapegas.statistics import spread
@@ -34,13 +34,13 @@ def evenly(count: int, most: int) -> Array:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
-def scatter(study: Study, look: Look) -> Drawing:
+def scatter(study: Study, style: Style) -> Drawing:
     linear, rows = study.model.linear, np.flatnonzero(study.included | ~study.included.any())
     rows = rows[evenly(len(rows), max(3, MOST_SCATTERED // len(linear.mean)))]
     points = np.concatenate(study.aligned[rows])
     size = float(np.clip(45 / np.sqrt(len(points)), 0.9, 2.2))
     cloud = Mark("dots", points, fill=palette.BLUE, size=size, opacity=0.38)
-    mean = replace(look.style, points=linear.mean, colour=palette.INK, size=1.3)
+    mean = replace(style.plain, points=linear.mean, colour=palette.INK, size=1.3)
     marked = evenly(len(linear.mean), MOST_MARKED)
     turn = np.linspace(0, 2 * np.pi, 25)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
@@ -49,56 +49,56 @@ def scatter(study: Study, look: Look) -> Drawing:
     total = study.included.sum()
     title = f"{len(rows):,} of {total:,} specimens" if len(rows) < total else "Specimens"
     panels = [
-        Panel([mean, cloud] if len(look.faces) else [cloud, mean], title),
+        Panel([mean, cloud] if len(style.faces) else [cloud, mean], title),
         Panel([mean, rings], "One standard deviation"),
     ]
     return Drawing("scatter", panels, columns=2, narrowest=240)
 
 
-def modes(study: Study, look: Look, shown: Sequence[int]) -> Drawing:
+def modes(study: Study, style: Style, shown: Sequence[int]) -> Drawing:
     linear = study.model.linear
     shapes = {}
     for mode in shown:
         shapes[f"PC{mode + 1}, {MINUS}3 SD"] = _along(linear, mode, -LIMIT)
         shapes[f"{mode_name(linear, mode)}, mean"] = linear.mean
         shapes[f"PC{mode + 1}, +3 SD"] = _along(linear, mode, LIMIT)
-    if len(look.faces):
-        return replace(_differences("modes", look, linear.mean, shapes), columns=3, narrowest=1)
+    if len(style.faces):
+        return replace(_differences("modes", style, linear.mean, shapes), columns=3, narrowest=1)
     panels = [
-        Panel([*_behind(look, linear.mean, shape), replace(look.style, points=shape)], title)
+        Panel([*_behind(style, linear.mean, shape), replace(style.plain, points=shape)], title)
         for title, shape in shapes.items()
     ]
     return Drawing("modes", panels, columns=3)
 
 
-def arrows(study: Study, look: Look, shown: Sequence[int]) -> Drawing:
+def arrows(study: Study, style: Style, shown: Sequence[int]) -> Drawing:
     linear = study.model.linear
-    marked = evenly(len(linear.mean), MOST_MARKED if look.guessed or len(look.faces) else 72)
-    mean = replace(look.style, points=linear.mean, colour=palette.GREY, size=1.3)
+    marked = evenly(len(linear.mean), MOST_MARKED if style.guessed or len(style.faces) else 72)
+    mean = replace(style.plain, points=linear.mean, colour=palette.GREY, size=1.3)
     panels = []
     for mode in shown:
-        lines = _arrow_lines(linear.mean[marked], _along(linear, mode, LIMIT)[marked], look.view)
+        lines = _arrow_lines(linear.mean[marked], _along(linear, mode, LIMIT)[marked], style.view)
         marks = [mean, Mark("lines", lines, colour=palette.RED, size=1.1)]
         panels.append(Panel(marks, mode_name(linear, mode)))
     return Drawing("arrows", panels, columns=3, narrowest=240)
 
 
-def grids(study: Study, look: Look, shown: Sequence[int]) -> Drawing:
+def grids(study: Study, style: Style, shown: Sequence[int]) -> Drawing:
     linear = study.model.linear
-    lines, knots = _grid_lines(linear.mean, look.view[:2]), evenly(len(linear.mean), MOST_KNOTS)
+    lines, knots = _grid_lines(linear.mean, style.view[:2]), evenly(len(linear.mean), MOST_KNOTS)
     panels = []
     for mode in shown:
         for sign, score in ((MINUS, -2), ("+", 2)):
             shape = _along(linear, mode, score)
             bent = thin_plate_warp(linear.mean[knots], shape[knots], np.concatenate(lines))
             grid = Mark("lines", bent.reshape(lines.shape), colour=palette.GREY, size=0.5)
-            over = replace(look.style, points=shape)
-            marks = [over, grid] if len(look.faces) else [grid, over]
+            over = replace(style.plain, points=shape)
+            marks = [over, grid] if len(style.faces) else [grid, over]
             panels.append(Panel(marks, f"PC{mode + 1}, {sign}2 SD"))
     return Drawing("grids", panels, columns=2)
 
 
-def group_means(study: Study, look: Look, by: Colouring) -> Drawing | None:
+def group_means(study: Study, style: Style, by: Colouring) -> Drawing | None:
     """For a column of groups, unless it has fewer than two or no group has two specimens."""
     counts = np.bincount(by.codes[study.included], minlength=len(by.classes))[:-1]
     codes = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_MEANS, np.count_nonzero(counts))])
@@ -108,10 +108,10 @@ def group_means(study: Study, look: Look, by: Colouring) -> Drawing | None:
     means = np.tensordot(members / counts[codes, None], study.aligned, axes=1)
     titles = [f"{by.classes[code].label} (n = {counts[code]:,})" for code in codes]
     mean = study.model.linear.mean
-    drawing = _differences("group-means", look, mean, dict(zip(titles, means)), enlarge=True)
-    if not len(look.faces) and len(codes) <= len(palette.GROUPS):
+    drawing = _differences("group-means", style, mean, dict(zip(titles, means)), enlarge=True)
+    if not len(style.faces) and len(codes) <= len(palette.GROUPS):
         swatches = [replace(by.classes[code], symbol="o") for code in codes]
-        overlaid = [replace(look.style, points=m, colour=s.fill) for m, s in zip(means, swatches)]
+        overlaid = [replace(style.plain, points=m, colour=s.fill) for m, s in zip(means, swatches)]
         key = replace(drawing.key or Key(), entries=swatches)
         drawing = replace(
             drawing, panels=[Panel(overlaid, "All, true to scale"), *drawing.panels], key=key
@@ -119,7 +119,7 @@ def group_means(study: Study, look: Look, by: Colouring) -> Drawing | None:
     return replace(drawing, variant=by.name, columns=3 if len(drawing.panels) in (5, 6, 9) else 4)
 
 
-def trend(study: Study, look: Look, by: Colouring) -> Drawing | None:
+def trend(study: Study, style: Style, by: Colouring) -> Drawing | None:
     """The shapes that a regression on a measurement predicts at the two ends of its range."""
     if (line := regress(study, by)) is None:
         return None
@@ -127,13 +127,13 @@ def trend(study: Study, look: Look, by: Colouring) -> Drawing | None:
         f"{by.name} {_short(line.measured[end])}": line.middle + line.offsets[end] * line.slope
         for end in (line.offsets.argmin(), line.offsets.argmax())
     }
-    drawing = _differences("trend", look, line.middle, shapes, enlarge=True)
-    wide, tall = np.ptp(line.middle @ look.view[:2].T, axis=0)
+    drawing = _differences("trend", style, line.middle, shapes, enlarge=True)
+    wide, tall = np.ptp(line.middle @ style.view[:2].T, axis=0)
     return replace(drawing, variant=by.name, columns=1 if wide > 1.3 * tall else 2)
 
 
 def _differences(
-    name: str, look: Look, mean: Points, shapes: dict[str, Points], enlarge: bool = False
+    name: str, style: Style, mean: Points, shapes: dict[str, Points], enlarge: bool = False
 ) -> Drawing:
     """Shapes coloured by how far each landmark is from the mean. Slight moves may be enlarged."""
     moves = np.array(list(shapes.values())) - mean
@@ -143,11 +143,11 @@ def _differences(
     times = max((n for n in (2, 3, 5) if enlarge and n * longest < visible), default=1)
     panels = []
     for title, move, length in zip(shapes, moves, lengths):
-        shape = replace(look.heat, points=mean + times * move, values=length / longest)
-        marks = [*_behind(look, mean, mean + times * move), shape]
+        shape = replace(style.heat, points=mean + times * move, values=length / longest)
+        marks = [*_behind(style, mean, mean + times * move), shape]
         panels.append(Panel(marks, title))
-    enlarged = f" (drawn {times} times larger)" * (times > 1)
-    key = Key(f"Distance from the mean{enlarged}", stops=look.heat.stops, high=longest)
+    enlarged = f" (drawn {times} times larger)" if times > 1 else ""
+    key = Key(f"Distance from the mean{enlarged}", stops=style.heat.stops, high=longest)
     return Drawing(name, panels, columns=4, narrowest=160, key=key)
 
 
@@ -159,10 +159,13 @@ def _along(linear: LinearModel, mode: int, deviations: float) -> Points:
     return linear.mean + deviations * linear.deviations[mode] * linear.modes[mode]
 
 
-def _behind(look: Look, mean: Points, shape: Points) -> list[Mark]:
+def _behind(style: Style, mean: Points, shape: Points) -> list[Mark]:
     """The mean, with each landmark's path if there is no outline. Surfaces and clouds hide both."""
     moves = Mark("lines", np.stack([mean, shape], axis=1), colour=palette.GREY)
-    return [replace(look.ghost, points=mean)] + [moves] * look.guessed if look.runs else []
+    if not style.runs:
+        return []
+    ghost = replace(style.ghost, points=mean)
+    return [ghost, moves] if style.guessed else [ghost]
 
 
 def _arrow_lines(tails: Points, tips: Points, view: Array) -> Array:

@@ -41,7 +41,7 @@ def summarise(study: Study) -> Summary:
     names, needed = study.names, modes_for_usual_share(study)
     doubted = [(name, doubt) for name, doubt in zip(names, study.doubts) if doubt]
     mirrored = [(name, "reflected before alignment") for name in compress(names, study.mirrored)]
-    excluded = set(study.excluded)
+    excluded = set(study.edits.excluded)
     left_out = [
         (
             name,
@@ -78,9 +78,9 @@ def was_applied(study: Study) -> bool:
 
 def _origin(study: Study) -> str:
     files = len({entry.source for entry in study.inputs} - {""})
-    what = {"landmarks": f"{study.landmarks.shape[2]}D landmarks, as given"}.get(
-        study.model.kind, f"{study.model.kind}, landmarked automatically"
-    )
+    what = f"{study.model.kind}, landmarked automatically"
+    if study.model.kind in ("landmarks", "pictures"):
+        what = f"{study.landmarks.shape[2]}D landmarks, as given"
     what = "photos, searched with an appearance model" if study.command[:1] == ("fit",) else what
     where = f", from {counted(files, 'file')}" if files else ""
     scored = ", and scored in an earlier model" if was_applied(study) else ""

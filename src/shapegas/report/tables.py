@@ -1,10 +1,10 @@
 """The tables from `compare`, as text to read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Table
 from shapegas.report.shape_drawings import MINUS
 from shapegas.results.study import Study
 from shapegas.statistics.files import TITLES
@@ -23,35 +23,32 @@ PROBABILITIES = ("p", "p_adjusted", "disparity_p", "probability")
 
 
 @dataclass(frozen=True)
-class Table:
+class ShownTable:
     title: str
     header: list[str]
     numeric: list[bool]
     rows: list[tuple[str, ...]]
     cut_short: bool
     caption: str = ""
+    cautions: tuple[str, ...] = ()
 
 
-def tables_of(study: Study) -> list[Table]:
+def tables_of(study: Study) -> list[ShownTable]:
     """The quality curves are a figure instead."""
-    methods, apart = methods_of(study), (TITLES["methods"], TITLES["quality"])
-    shown = {title: table for title, table in study.tables.items() if title not in apart}
-    return [table_of(title, table, methods.get(title, "")) for title, table in shown.items()]
+    return [
+        replace(table_of(TITLES[name], one.table, one.method), cautions=one.cautions)
+        for name, one in study.analyses.items()
+        if name != "quality"
+    ]
 
 
-def methods_of(study: Study) -> dict[str, str]:
-    """How each of the study's tables was made."""
-    methods = study.tables.get(TITLES["methods"], {})
-    return {title: str(methods[title][0]) for title in study.tables if title in methods}
-
-
-def table_of(title: str, content: Named, caption: str = "") -> Table:
+def table_of(title: str, content: Table, caption: str = "") -> ShownTable:
     columns = [np.asarray(column) for column in content.values()][:MOST_COLUMNS]
     header = [_heading(name) for name in content][:MOST_COLUMNS]
     numeric = [column.dtype.kind in "fiu" for column in columns]
     cells = [_cells(name, column[:MOST_ROWS]) for name, column in zip(content, columns)]
     cut_short = len(content) > MOST_COLUMNS or len(columns[0]) > MOST_ROWS
-    return Table(title, header, numeric, list(zip(*cells)), cut_short, caption)
+    return ShownTable(title, header, numeric, list(zip(*cells)), cut_short, caption)
 
 
 def _heading(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -13,9 +12,10 @@ from PIL import Image
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
 from shapegas.formats import in_frame
+from shapegas.pictures.picture import Picture
 from shapegas.report.drawing import Mark
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Frame, Photo, Specimen
+from shapegas.specimen import Frame, Specimen
 
 USUAL_BYTES, FEWEST_BYTES, MOST_BYTES = 38_000, 4_000, 120_000  # of one
 FEW = 40  # fewer photos than this share the bytes of this many
@@ -29,14 +29,15 @@ def thumbnails(
     specimens: Mapping[int, Specimen], budget: int, whole: bool, workers: Workers
 ) -> dict[int, Mark]:
     """For as many of these specimens as the budget has bytes for. They must have landmarks."""
-    wanted = [(index, one.photo) for index, one in specimens.items() if one.photo]
+    wanted = [(index, one.picture) for index, one in specimens.items() if one.picture]
     wanted = wanted[: budget // FEWEST_BYTES]
-    by_photo: dict[Photo, OnPhoto] = defaultdict(list)
+    by_photo: dict[object, tuple[Picture, OnPhoto]] = {}
     for index, photo in wanted:
-        by_photo[photo].append((index, specimens[index]))
+        key = (photo.path, photo.page) if photo.path else id(photo.array)
+        by_photo.setdefault(key, (photo, []))[1].append((index, specimens[index]))
     total = min(budget, USUAL_BYTES * max(len(wanted), FEW))
     allowance = min(MOST_BYTES, total / max(len(wanted), 1))
-    cut = workers.map(partial(_cut_from, allowance, whole), list(by_photo.items()))
+    cut = workers.map(partial(_cut_from, allowance, whole), list(by_photo.values()))
     return {index: mark for marks in cut for index, mark in marks.items()}
 
 
@@ -46,21 +47,19 @@ def data_url(image: Image.Image, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def _cut_from(allowance: float, whole: bool, job: tuple[Photo, OnPhoto]) -> dict[int, Mark]:
-    from shapegas.formats import images  # slow to import, and most studies have no photos
-
+def _cut_from(allowance: float, whole: bool, job: tuple[Picture, OnPhoto]) -> dict[int, Mark]:
     photo, lying = job
     side = np.sqrt(allowance / BYTES_PER_PIXEL)
-    if photo.glimpse and not whole:
-        edges, jpeg = photo.glimpse
+    if photo.preview and not whole:
+        edges, jpeg = photo.preview
         source = _jpeg_url(jpeg, side, allowance)
         return {index: _mark(one, np.reshape(edges, (2, 2)), source) for index, one in lying}
     try:
-        size = np.array(photo.size or images.picture_size(photo.path))
+        size = np.array(photo.known_size() or (1, 1))
         boxes = {n: _box(_in(Frame.Y_DOWN, one), size, whole) for n, one in lying}
         boxes = {n: box for n, box in boxes.items() if (box[1] > box[0]).all()}
         smallest = min((np.ptp(box, axis=0).max() for box in boxes.values()), default=size.max())
-        image = Image.fromarray(images.load_pixels(photo, int(size.max() * side / smallest))[0])
+        image = Image.fromarray(photo.rgb(int(size.max() * side / smallest)))
     except (ShapegasError, OSError):  # a photo that has since been moved is only a lost backdrop
         return {}
     marks, scale = {}, image.size / size

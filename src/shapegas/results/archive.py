@@ -1,4 +1,4 @@
-"""Named arrays and a JSON header in an .npz file, with a format version and never a pickle."""
+"""A tree of values in an .npz file: arrays, a JSON header and a format version, but no pickle."""
 
 import json
 import zipfile
@@ -10,25 +10,31 @@ from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Named
 from shapegas.errors import ShapegasError
+from shapegas.records import Tree
+from shapegas.results.migration import from_version_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_INFLATION = 100  # ours are not compressed, but a user may have saved one again
+ARRAY = "\0array"  # the key that stands for an array in the header; no user's text is this
 
 
-def write_archive(path: Path, header: dict[str, Any], parts: dict[str, Named]) -> None:
-    arrays: dict[str, Any] = {
-        f"{part}.{name}": array for part, named in parts.items() for name, array in named.items()
-    }
-    text = np.array(json.dumps(header).encode("ascii"))
+def write_archive(path: Path, tree: Tree) -> None:
+    arrays: dict[str, Any] = {}
+
+    def set_aside(array: np.ndarray) -> dict[str, str]:
+        name = f"array{len(arrays)}"
+        arrays[name] = array.astype(str) if array.dtype.hasobject else array
+        return {ARRAY: name}
+
+    header = np.array(json.dumps(tree, default=set_aside).encode("ascii"))
     with path.open("wb") as file:
-        np.savez(file, format_version=FORMAT_VERSION, header=text, **arrays)
+        np.savez(file, format_version=FORMAT_VERSION, header=header, **arrays)
 
 
 @contextmanager
-def reading_archive(path: Path, what: str) -> Iterator[tuple[dict[str, Any], dict[str, Named]]]:
-    """The header and the parts. Whatever the block finds wrong with them is blamed on the file."""
+def reading_archive(path: Path, what: str) -> Iterator[Tree]:
+    """The tree of a `model` or a `study`. Whatever the block finds wrong is blamed on the file."""
     if not path.is_file():
         raise ShapegasError(f"{path}: there is no such {what}")
     try:
@@ -37,26 +43,30 @@ def reading_archive(path: Path, what: str) -> Iterator[tuple[dict[str, Any], dic
         if size > MOST_INFLATION * path.stat().st_size:
             raise ShapegasError(f"{path} unpacks to more than {MOST_INFLATION} times its size")
         with np.load(path, allow_pickle=False) as arrays:
-            if int(arrays["format_version"]) > FORMAT_VERSION:
+            version = int(arrays["format_version"])
+            if version > FORMAT_VERSION:
                 raise ShapegasError(f"{path} was written by a newer shapegas: upgrade to open it")
-            header = json.loads(arrays["header"].item())
-            parts: dict[str, Named] = {}
-            for key in arrays.files:
-                part, _, name = key.partition(".")
-                parts.setdefault(part, {})[name] = arrays[key]
-        yield header, parts
+            tree = json.loads(
+                arrays["header"].item(),
+                object_hook=lambda found: arrays[found[ARRAY]] if ARRAY in found else found,
+            )
+            if version == 1:
+                tree = from_version_1(what, tree, dict(arrays))
+        yield tree
     except ShapegasError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise ShapegasError(f"{path} is not a shapegas {what}, or is damaged") from error
 
 
-_DAMAGE = (
+DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    AttributeError,
     EOFError,
     LookupError,
-    MemoryError,
+    MemoryError,  # an array's header may claim any size
+    RecursionError,
     TypeError,
     ValueError,
 )

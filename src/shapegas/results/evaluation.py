@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from shapegas.arrays import Named, Points
+from shapegas.arrays import Points, Table
 from shapegas.specimen import Skipped, Specimen
 
 
@@ -11,7 +11,7 @@ class Evaluation:
     """`table` has the columns of `methods.csv`, with NaN for a method that is in `failures`."""
 
     specimens: list[Specimen]
-    table: Named
+    table: Table
     modes: int  # of the models whose quality is in the table
     landmarks: dict[str, dict[str, Points]]  # by method, then specimen, in its own coordinates
     failures: dict[str, str]  # by method, why it gave nothing

@@ -1,36 +1,75 @@
 """Everything that was learned from a group, and that new specimens go through again."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from shapegas.alignment import Alignment
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array
+from shapegas.errors import ShapegasError
+from shapegas.landmarking.checks.photos import PhotoNorms
+from shapegas.landmarking.contract import Landmarker
+from shapegas.landmarking.methods import landmarker_class
+from shapegas.landmarks import Layout
 from shapegas.models import LinearModel, ShapeModel
-from shapegas.settings import Modelling, Placing, Reading
+from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions
+from shapegas.records import Tree, from_tree
 from shapegas.specimen import Frame
+from shapegas.statistics.classification import Classifier
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """The content of `model.npz`.
 
-    `linear` has every mode with variance, and gives the scores; `shape` is the model that was asked
-    for, with the kept modes. Both lie in `frame`, facing the way that most specimens did. `links`
-    are pairs of landmarks to join in a drawing, and `faces` triangles of them; either may be empty.
-    `template` belongs to the landmarking method, `classifier` to `compare`, and `appearance` to
-    `train`; each is empty where it does not apply.
+    Attributes
+    ----------
+    kind : str
+        What the specimens were: "outlines", "surfaces", "landmarks", "pictures" or "parts".
+    layout : Layout
+        The landmarks' labels, parts, links and faces.
+    frame : Frame
+        In which the shapes lie, facing the way that most specimens did.
+    alignment : Alignment
+    linear : LinearModel
+        With every mode that has variance. It gives the scores.
+    shape : ShapeModel
+        The model that was asked for, with the kept modes.
+    learned : dict
+        The `landmarker` as it is stored. Most commands never need it, nor its compiled code.
+    problem : str
+        Why the group that it was learned from cannot be trusted, if it cannot.
     """
 
-    kind: str  # what the specimens were: "outlines", "surfaces" or "landmarks"
-    labels: tuple[str, ...]
+    kind: str
+    layout: Layout
     frame: Frame
-    links: Array
-    faces: Array
     alignment: Alignment
     linear: LinearModel
     shape: ShapeModel
-    reading: Reading
-    placing: Placing
-    modelling: Modelling
-    template: Named = field(default_factory=dict)
-    classifier: Named = field(default_factory=dict)
-    appearance: Named = field(default_factory=dict)
+    read_options: ReadOptions
+    landmark_options: LandmarkOptions
+    model_options: ModelOptions
+    learned: Tree
+    photo_norms: PhotoNorms | None = None
+    classifier: Classifier | None = None
+    problem: str = ""
+
+    @cached_property
+    def landmarker(self) -> Landmarker:
+        kind = landmarker_class(self.kind, self.landmark_options.method)
+        try:
+            return from_tree(kind, self.learned)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ShapegasError("the model is damaged: part of its template is missing") from error
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.layout.labels
+
+    @property
+    def links(self) -> Array:
+        return self.layout.links
+
+    @property
+    def faces(self) -> Array:
+        return self.layout.faces

@@ -19,15 +19,28 @@ from typing import Any
 import msgpack
 import numpy as np
 
-from shapegas.placement import Placement
-from shapegas.specimen import Curve, Frame, Photo, Skipped, Specimen, Surface
+from shapegas.landmarks import Placement
+from shapegas.pictures.picture import Picture
+from shapegas.specimen import (
+    Curve,
+    Doubt,
+    Frame,
+    PhotoEvidence,
+    Severity,
+    Skipped,
+    Specimen,
+    Surface,
+)
 
 FOLDER = ".shapegas-resume"
 QUICK = 2.0  # seconds; what is done sooner is not worth keeping
 
 # Nothing else is ever made from a journal's bytes.
-_RECORDS = {kind.__name__: kind for kind in (Specimen, Skipped, Curve, Surface, Photo, Placement)}
-_PLAIN: dict[str, Any] = {"tuple": tuple, "path": Path, "frame": Frame}
+_RECORDS = {
+    kind.__name__: kind
+    for kind in (Specimen, Skipped, Curve, Surface, Picture, PhotoEvidence, Doubt, Placement)
+}
+_PLAIN: dict[str, Any] = {"tuple": tuple, "Path": Path, "Frame": Frame, "Severity": Severity}
 _TEXT: dict[str, Any] = {"unicode_errors": "surrogatepass"}  # file names need not be valid Unicode
 
 
@@ -98,8 +111,10 @@ def _stored(value: Any) -> Any:
         return {"": "tuple", "of": list(value)}
     if kind.__name__ in _RECORDS:
         return {"": kind.__name__, "of": [getattr(value, name) for name in _field_names(kind)]}
-    if isinstance(value, Frame | Path):
-        return {"": "frame" if kind is Frame else "path", "of": str(value)}
+    if isinstance(value, Frame | Severity):
+        return {"": kind.__name__, "of": value.value}
+    if isinstance(value, Path):
+        return {"": "Path", "of": str(value)}
     if isinstance(value, np.generic):
         return value.item()
     raise TypeError(f"a {kind.__name__} cannot be kept")

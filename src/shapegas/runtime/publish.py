@@ -5,53 +5,96 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
+from os import PathLike
 from pathlib import Path
+from urllib.parse import quote
 
 from shapegas.errors import ShapegasError
 
-LEDGER = ".shapegas"  # in each output folder: a digest of every file that was written there
+LEDGER = ".shapegas"  # in each output folder: the digest and name of every file written there
+LOCK = ".shapegas-lock"
 
 
-def check_free(folder: Path, names: Iterable[str], overwrite: bool = False) -> None:
+def check_free(
+    folder: Path, names: Iterable[str], overwrite: bool = False, inputs: Iterable[object] = ()
+) -> None:
     """Refuse, before any long work, what `publishing` would refuse after it."""
     blocker = next((p for p in (folder, *folder.parents) if p.exists()), folder)
     if not blocker.is_dir():
         raise ShapegasError(f"{blocker} is a file, so results cannot be written into it")
-    for path in (folder / name for name in names):
+    present = [path for name in names if (path := folder / name).exists()]
+    require_not_input(present, inputs)
+    for path in present:
         if path.is_dir():
             raise ShapegasError(f"{path} is a folder, so no file of that name can be written")
-        if path.exists() and not overwrite and not is_ours(path):
+        if not overwrite and not is_ours(path):
             raise ShapegasError(
                 f"{path} was not written by shapegas, or has been changed since: "
                 "choose another place, or pass --overwrite"
             )
 
 
+def require_not_input(paths: Iterable[Path], inputs: Iterable[object]) -> None:
+    """Whatever among `inputs` is not the path of a file is passed over."""
+    targets = {_identity(path): path for path in paths if path.exists()}
+    for given in inputs if targets else ():
+        if isinstance(given, str | PathLike) and (path := targets.get(_identity(Path(given)))):
+            raise ShapegasError(
+                f"{path} is also input, and would be replaced or removed: write to another place"
+            )
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """While one run works on a folder of results, another is refused."""
+    from filelock import FileLock, Timeout
+
+    check_free(folder, ())
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / LOCK, blocking=False):
+            yield
+    except Timeout:
+        raise ShapegasError(f"another run is writing to {folder}: wait until it ends") from None
+    finally:
+        if made and [path.name for path in folder.iterdir()] in ([], [LOCK]):  # nothing came of it
+            (folder / LOCK).unlink(missing_ok=True)
+            with suppress(OSError):
+                for path in made:
+                    path.rmdir()
+
+
 @contextmanager
 def publishing(
-    folder: Path, overwrite: bool = False, outdated: Iterable[str] = ()
+    folder: Path,
+    overwrite: bool = False,
+    outdated: Iterable[str] = (),
+    inputs: Iterable[object] = (),
 ) -> Iterator[Path]:
     """A scratch folder, whose files move into `folder` if the block ends well.
 
-    Our own earlier files that match the `outdated` patterns, and are not replaced, are removed.
+    Of the `outdated` names that are not replaced, our own files are removed. One that was ours,
+    and has been edited since, is renamed to say that it is outdated.
     """
     check_free(folder, ())
     folder.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f"{LEDGER}-", dir=folder))
+    scratch, inputs = Path(tempfile.mkdtemp(prefix=f"{LEDGER}-", dir=folder)), list(inputs)
     try:
         yield scratch
         files = [path for path in scratch.rglob("*") if path.is_file()]
         moves = {folder / path.relative_to(scratch): path for path in files}
-        check_free(folder, [str(path.relative_to(scratch)) for path in files], overwrite)
-        stale = {path for pattern in outdated for path in folder.glob(pattern)} - moves.keys()
-        stale = {path for path in stale if path.is_file() and is_ours(path)}
+        check_free(folder, [str(path.relative_to(scratch)) for path in files], overwrite, inputs)
+        stale = [path for path in once_ours(folder, outdated) if path not in moves]
+        require_not_input(stale, inputs)
         with ThreadPoolExecutor() as threads:
             digests = list(threads.map(_digest, files))
         for target, digest in zip(moves, digests):
             target.parent.mkdir(parents=True, exist_ok=True)
             with (target.parent / LEDGER).open("a", encoding="ascii") as ledger:
-                ledger.write(digest + "\n")
+                ledger.write(digest + _entry(target))
         try:
             _swap(moves, stale)
         except KeyboardInterrupt:  # too late to stop: half old and half new would be worse
@@ -61,17 +104,41 @@ def publishing(
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _swap(moves: dict[Path, Path], stale: set[Path]) -> None:
-    for target, path in moves.items():
-        if path.exists():
-            path.replace(target)
-    for path in stale:
-        path.unlink(missing_ok=True)
+def once_ours(folder: Path, names: Iterable[str]) -> list[Path]:
+    """Those of these files that shapegas wrote, whether or not they have been edited since."""
+    ledger = (folder / LEDGER).read_bytes() if (folder / LEDGER).is_file() else b""
+    present = [path for name in names if (path := folder / name).is_file()]
+    return [path for path in present if _entry(path).encode() in ledger or is_ours(path)]
 
 
 def is_ours(path: Path) -> bool:
     ledger = path.parent / LEDGER
     return ledger.is_file() and _digest(path).encode() in ledger.read_bytes()
+
+
+def _swap(moves: dict[Path, Path], stale: list[Path]) -> None:
+    for target, path in moves.items():
+        if path.exists():
+            path.replace(target)
+    for path in filter(Path.exists, stale):
+        if is_ours(path):
+            path.unlink()
+        else:
+            names = (path.with_stem(f"{path.stem}.outdated{n or ''}") for n in count())
+            path.rename(next(name for name in names if not name.exists()))
+
+
+def _entry(path: Path) -> str:
+    return f" {quote(path.name, errors='surrogatepass')}\n"
+
+
+def _identity(path: Path) -> object:
+    """The same for every link to one file, and for every spelling of its name."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
 
 
 def _digest(path: Path) -> str:

@@ -5,7 +5,7 @@ import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -107,14 +107,17 @@ def start_workers(
     """
     from threadpoolctl import threadpool_limits
 
-    count = _cores() if jobs is None else jobs
+    count = _cores() if jobs in (None, -1) else int(jobs or 0)
     require_range("jobs", count, 1, 1024)
     journal = None if out is None else Journal(Path(out))
     with ExitStack() as stack:
         # BLAS threads would fight the workers, and make the last digits depend on the machine.
         stack.enter_context(threadpool_limits(1))
         if scheduler is None:
-            yield Workers(_local(stack, count) if count > 1 else None, count, journal)
+            try:
+                yield Workers(_local(stack, count) if count > 1 else None, count, journal)
+            except BrokenExecutor as error:  # the system ends a process that takes too much
+                raise MemoryError from error
         else:
             from shapegas.runtime.cluster import connect
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Table
 from shapegas.errors import ShapegasError
 from shapegas.runtime.progress import track
 from shapegas.statistics.design import Design, sequential_bases
@@ -13,7 +13,7 @@ PERMUTATIONS = 999
 
 def procrustes_anova(
     shapes: Array, design: Design, permutations: int = PERMUTATIONS, seed: int = 0
-) -> Named:
+) -> Table:
     """`shapes` are aligned coordinates, or scores on every mode, with a row for each table row.
 
     An interaction that adds nothing to the terms before it has no degrees of freedom, and no F.

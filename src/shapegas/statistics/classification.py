@@ -1,36 +1,45 @@
 """Linear discriminant analysis, with a shrunken covariance so that many modes do no harm."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Table
 from shapegas.statistics.design import group_means
 
 FOLDS = 10
 
 
-def fit_classifier(scores: Array, labels: Array) -> Named:
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """The evidence for each of the `classes` is `scores @ weights + offsets`."""
+
+    classes: Array
+    weights: Array
+    offsets: Array
+
+
+def fit_classifier(scores: Array, labels: Array) -> Classifier:
     """Every group is taken to be equally likely, however many of it were collected."""
     classes, codes = np.unique(labels, return_inverse=True)
     means = group_means(scores, codes)
     covariance = _shrunken_covariance(scores - means[codes], len(scores) - len(classes))
     covariance += (1e-10 * scores.var(axis=0).mean() + 1e-30) * np.eye(len(covariance))
     weights = np.linalg.solve(covariance, means.T)
-    return {"classes": classes, "weights": weights, "offsets": -(means * weights.T).sum(axis=1) / 2}
+    return Classifier(classes, weights, -(means * weights.T).sum(axis=1) / 2)
 
 
-def classify(classifier: Named, scores: Array) -> Named:
+def classify(classifier: Classifier, scores: Array) -> Table:
     """The likeliest group of each row of scores, and its probability among the known groups."""
-    if not classifier:
-        return {}
-    evidence = scores @ classifier["weights"] + classifier["offsets"]
+    evidence = scores @ classifier.weights + classifier.offsets
     odds = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-    predicted = classifier["classes"][evidence.argmax(axis=1)]
+    predicted = classifier.classes[evidence.argmax(axis=1)]
     return {"predicted": predicted, "predicted_probability": 1 / odds.sum(axis=1)}
 
 
 def cross_validate(
     scores: Array, labels: Array, subjects: Array | None = None, seed: int = 0
-) -> Named:
+) -> Table:
     """As `classify`, each specimen by a classifier that saw neither it nor its subject."""
     folds = _folds(labels, np.arange(len(labels)) if subjects is None else subjects, seed)
     answers = {"predicted": np.empty_like(labels), "predicted_probability": np.empty(len(labels))}
@@ -41,7 +50,7 @@ def cross_validate(
     return answers
 
 
-def confusion(labels: Array, predicted: Array) -> Named:
+def confusion(labels: Array, predicted: Array) -> Table:
     """A row for each true group, and a column for each predicted one."""
     classes, codes = np.unique(labels, return_inverse=True)
     counts = np.zeros((len(classes), len(classes)), int)

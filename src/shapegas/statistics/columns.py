@@ -65,7 +65,7 @@ def interpret(variable: Variable, cells: Sequence[object] | Array) -> tuple[Arra
                 f"factor({name}) if they are group codes, or number({name}) if they are measured"
             )
         remark = f"{name} was read as {len(counts)} groups; number({name}) would fit a slope."
-        return labels, [remark] * (len(counts) > 2)
+        return labels, [remark] if len(counts) > 2 else []
     return _transformed(variable, np.array([float(label or "nan") for label in labels])), []
 
 

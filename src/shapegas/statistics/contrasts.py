@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Table
 from shapegas.runtime.progress import track
 from shapegas.statistics.design import Design, group_means
 from shapegas.statistics.permutation import adjust_p, permutation_p
@@ -27,12 +27,12 @@ class Contrasts:
         self.means = group_means(adjusted, self.codes)
         self.squares = np.square(adjusted - self.means[self.codes]).sum(axis=1)
 
-    def disparity(self) -> Named:
+    def disparity(self) -> Table:
         """Procrustes variance: the mean squared distance of a group's shapes from their mean."""
         variances = np.where(self.sizes > 1, group_means(self.squares, self.codes), np.nan)
         return {"group": np.array(self.names), "specimens": self.sizes, "disparity": variances}
 
-    def pairwise(self, permutations: int, seed: int) -> Named:
+    def pairwise(self, permutations: int, seed: int) -> Table:
         """Each pair is permuted on its own, so that other groups' differences play no part."""
         pairs = np.array(list(combinations(range(len(self.names)), 2)))
         tested = track(pairs, "Comparing pairs", len(pairs))
@@ -48,7 +48,7 @@ class Contrasts:
             "disparity_p": spread_p,
         }
 
-    def regression_scores(self) -> Named:
+    def regression_scores(self) -> Table:
         """Each specimen's place along each slope, to plot against the measurement."""
         columns = {}
         offsets = self.scores - self.scores.mean(axis=0)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from shapegas.arrays import Array, Named, Shapes
+from shapegas.arrays import Array, Shapes, Table
 from shapegas.models import LinearModel
 
 FALSE_ALARMS = 0.01  # the chance that an ordinary group has a shape called improbable
 FAR_OUT = 3  # interquartile ranges beyond the third quartile
 
 
-def shape_probability(linear: LinearModel, aligned: Shapes) -> Named:
+def shape_probability(linear: LinearModel, aligned: Shapes) -> Table:
     """`probability` is the share of the model's shapes that lie further from its mean.
 
     `residual` is the distance to the nearest shape that its modes can make.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Table
 from shapegas.errors import ShapegasError
 from shapegas.models import fit_linear
 from shapegas.models.base import plausible_draws
@@ -13,7 +13,7 @@ FOLDS = 10
 SAMPLES = 200
 
 
-def quality_curves(shapes: Array, subjects: Array | None = None, seed: int = 0) -> Named:
+def quality_curves(shapes: Array, subjects: Array | None = None, seed: int = 0) -> Table:
     """From aligned shapes, or their scores on every mode. Errors are mean Procrustes distances.
 
     Compactness is the share of variance held. Generalisation is the error in reconstructing shapes

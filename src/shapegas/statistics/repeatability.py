@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Table
 from shapegas.errors import ShapegasError
 from shapegas.statistics.design import Design, sequential_bases
 
 
-def repeatability(shapes: Array, subjects: Array, observers: Array | None = None) -> Named:
+def repeatability(shapes: Array, subjects: Array, observers: Array | None = None) -> Table:
     """Variance components, by Henderson's method: the numbers of repeats need not be equal.
 
     A row's repeatability is the intraclass correlation of two measurements that differ in that way.

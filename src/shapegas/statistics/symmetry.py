@@ -3,7 +3,7 @@
 import numpy as np
 
 from shapegas.alignment import learn_alignment
-from shapegas.arrays import Array, Mask, Named, Points, Shapes
+from shapegas.arrays import Array, Mask, Points, Shapes, Table
 from shapegas.errors import ShapegasError
 from shapegas.geometry.superimpose import centred, superimpose
 
@@ -39,7 +39,7 @@ def symmetry_anova(
     permutations: int,
     seed: int,
     subjects: Array | None = None,
-) -> Named:
+) -> Table:
     """Directional asymmetry is tested by swapping the sides of specimens or subjects at random."""
     count, rows = len(asymmetric), asymmetric.reshape(len(asymmetric), -1)
     random = np.random.default_rng(seed)

@@ -1,11 +1,10 @@
 """Pictures to outlines.
 
-`trace` tells masks, label images and photos apart. `finding` surveys a picture and traces its
-objects; in a photo, `ruling`, `ground`, `figure` and `appendages` say what is object. `choosing`
-keeps the specimens among them.
+`objects` tells masks, label images and photos apart. `segmentation` finds their regions and traces
+them; in a photo, `grid_lines`, `background`, `foreground` and `appendages` say what is object.
+`selection` keeps the specimens among them, and `evidence` records what the photo shows of each.
 """
 
-from shapegas.tracing.picture import Picture
-from shapegas.tracing.trace import Traced, trace
+from shapegas.tracing.trace import trace
 
-__all__ = ["Picture", "Traced", "trace"]
+__all__ = ["trace"]

@@ -3,13 +3,16 @@
 import numpy as np
 
 from shapegas.arrays import Array, Mask
-from shapegas.tracing.ground import Contrast
-from shapegas.tracing.masks import border, grown, pieces
+from shapegas.pictures.pixels import border
+from shapegas.tracing.background import Contrast
+from shapegas.tracing.morphology import connected_components, dilate
 
 _SIDES = np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
 
 
-def other_parts(field: Array, contrast: Contrast, body: Mask, least: float, on_frame: Mask) -> Mask:
+def appendages_of(
+    field: Array, contrast: Contrast, body: Mask, least: float, on_frame: Mask
+) -> Mask:
     """Where the field is above 1 beside the body, over at `least` this share of the body's area.
 
     A shadow is left out: its edge is soft, or it is dark, colourless and hugs one side of the body.
@@ -17,8 +20,8 @@ def other_parts(field: Array, contrast: Contrast, body: Mask, least: float, on_f
     """
     size = np.sqrt(np.count_nonzero(body))
     blur = 2 + int(size / 200)  # the width of a sharp edge
-    near_body = grown(body, blur)
-    labels, areas = pieces((field > 1) & ~near_body)
+    near_body = dilate(body, blur)
+    labels, areas = connected_components((field > 1) & ~near_body)
     possible = areas > least * size**2
     possible[border(labels)] = True  # the rest of it is out of view
     possible[border(labels)[on_frame]] = False  # a sleeve, a clamp or the table's edge
@@ -27,7 +30,7 @@ def other_parts(field: Array, contrast: Contrast, body: Mask, least: float, on_f
         return np.zeros_like(body)
     parts = possible.take(labels)
     inner = np.flatnonzero(parts)
-    places = np.flatnonzero(parts & grown(~parts, 1))  # their edges
+    places = np.flatnonzero(parts & dilate(~parts, 1))  # their edges
     owners = labels.take(places)
 
     def summed(values: Array) -> Array:
@@ -57,4 +60,4 @@ def other_parts(field: Array, contrast: Contrast, body: Mask, least: float, on_f
     all_round = facing.sum() > 0.6 * size and np.abs(facing @ _SIDES).sum() < 0.35 * facing.sum()
     juts = (free > 2.2 * contact) | (areas > 0.2 * size * contact)
     kept = possible & (juts | ~shady | (margin & all_round))
-    return grown(kept.take(labels), blur + 1) if kept.any() else np.zeros_like(body)
+    return dilate(kept.take(labels), blur + 1) if kept.any() else np.zeros_like(body)

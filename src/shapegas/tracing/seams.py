@@ -6,7 +6,7 @@ from scipy import ndimage
 from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.curves import resample
 from shapegas.runtime.compiled import kernel
-from shapegas.tracing.masks import filled, some
+from shapegas.tracing.morphology import fill_holes, subsample
 
 MOST_SEAMS = 8
 _RING = 600
@@ -21,14 +21,14 @@ def find_seams(outline: Points, pixels: Array, inside: Mask) -> tuple[Points, ..
     """The seams of the object whose pixels are `inside`, clearest first."""
     size = float(np.sqrt(np.count_nonzero(inside)))
     starts, directions = _notches(resample(outline, _RING), size)
-    if not len(starts) or np.ptp(np.quantile(some(pixels[..., 0], inside), [0.25, 0.75])) < 5:
+    if not len(starts) or np.ptp(np.quantile(subsample(pixels[..., 0], inside), [0.25, 0.75])) < 5:
         return ()  # nothing to start from, or a flat silhouette
     unit = max(size / 220, 0.6)
     shade = ndimage.uniform_filter(
         pixels[..., pixels.shape[2] // 2].astype(np.float32), 2 * round(unit) + 1
     )
     shade = np.where(inside, np.log(shade + 20), np.float32(0))  # a hole is the deepest crease
-    shade[~filled(inside)] = np.nan
+    shade[~fill_holes(inside)] = np.nan
 
     found = []
     for start, inward in zip(starts, directions):

@@ -1,5 +1,6 @@
 """`compare`: the statistics of a study's shapes."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,21 @@ from shapegas.arrays import Shapes
 from shapegas.commands.compare import groups as of_groups
 from shapegas.commands.compare import shapes as of_shapes
 from shapegas.commands.compare.comparison import Comparison
-from shapegas.commands.steps import Place, with_groups, write_files
+from shapegas.commands.reading import Place, with_groups
+from shapegas.commands.writing import REPORT_FILE, outdated_remarks, write_files
 from shapegas.errors import ShapegasError, require_range
 from shapegas.formats import write_table
+from shapegas.options import documented
 from shapegas.results import store
 from shapegas.results.study import Study
-from shapegas.runtime.publish import check_free, publishing
+from shapegas.runtime.publish import check_free, locked, once_ours, publishing
 from shapegas.statistics.anova import PERMUTATIONS
-from shapegas.statistics.files import OF_FORMULA
+from shapegas.statistics.files import OF_FORMULA, OF_GROUPS
 
 MOST_PERMUTATIONS = 1_000_000
 
 
+@documented
 def compare(
     study: Place | Study | Shapes,
     *,
@@ -42,36 +46,57 @@ def compare(
     report: bool = True,
     overwrite: bool = False,
 ) -> Comparison:
-    """Test a formula, `by`, on the columns of `groups`, and measure whatever else is asked for.
+    """Test a formula on the columns of the group table, and measure whatever else is asked for.
 
-    `study` is a folder of results, to which the tables are added; or a Study, or an array of
-    landmarks, for which nothing is written. If nothing is asked, the only group column is tested,
-    or failing that, outliers and the model's quality are measured.
+    If nothing is asked, the only group column is tested, or failing that, outliers and the model's
+    quality are measured.
+
+    Parameters
+    ----------
+    study : path, Study or (specimens, landmarks, dimensions) array
+        A folder of results, to which the tables are added. For the others nothing is written.
+    {options}
+
+    Returns
+    -------
+    Comparison
+        ``comparison["anova"]`` is that table as a data frame. Read its `cautions` too.
     """
     require_range("permutations", permutations, 1, MOST_PERMUTATIONS)
     require_range("seed", seed, 0, 2**32 - 1)
     folder = None if isinstance(study, Study | np.ndarray) else Path(study)
-    loaded = _study(study)
-    joined = with_groups(replace(loaded, remarks=()), groups)
-    found = Comparison(replace(loaded, groups=loaded.groups | joined.groups), [*joined.remarks])
-    if folder:
-        check_free(folder, [store.MODEL_FILE, store.STUDY_FILE, "scores.csv"], overwrite)
-
-    repeatability |= observer is not None
-    asked = (outliers, distances, covariance, quality, repeatability, pairs is not None, warp)
-    if by is None and not any(asked):
-        columns = [name for name in found.study.groups if name != subject]
-        if len(columns) == 1:
-            by = columns[0]
-        else:
-            outliers = quality = True
-            choices = ", ".join([*columns, "log_size"])
-            found.remarks.append(f"No formula was given. To test one, use --by with: {choices}.")
+    is_stored = folder and (folder / store.STUDY_FILE).is_file()
     # BLAS threads gain little here, and on a busy machine their waiting triples the time.
-    with threadpool_limits(1):
+    with locked(folder) if folder and is_stored else nullcontext(), threadpool_limits(1):
+        loaded = _study(study)
+        joined = with_groups(replace(loaded, remarks=()), groups)
+        found = Comparison(replace(joined, remarks=loaded.remarks), [*joined.remarks])
+        if folder:
+            rewritten = [store.MODEL_FILE, store.STUDY_FILE, "scores.csv"]
+            check_free(folder, rewritten, overwrite, [groups, pairs])
+        repeatability |= observer is not None
+        asked = (outliers, distances, covariance, quality, repeatability, pairs is not None, warp)
+        if by is None and not any(asked):
+            columns = [name for name in found.study.groups if name != subject]
+            if len(columns) == 1:
+                by = columns[0]
+            else:
+                outliers = quality = True
+                choices = ", ".join([*columns, "log_size"])
+                found.remarks.append(
+                    f"No formula was given. To test one, use --by with: {choices}."
+                )
+
+        outdated: tuple[str, ...] = OF_FORMULA if by is not None else ()
+        if any(joined.groups[name] != values for name, values in loaded.groups.items()):
+            outdated = OF_GROUPS
+            found.study = replace(found.study, model=replace(loaded.model, classifier=None))
+        found.forget(outdated)
         expected = {}
         if by is not None:
             expected = of_groups.test_formula(found, by, subject, permutations, seed)
+            if found.study.model.classifier and "confusion" not in found.tables:
+                found.remarks.append("apply still uses the classifier of the earlier formula.")
         if repeatability:
             of_groups.measure_repeatability(found, subject, observer)
         if quality:
@@ -87,7 +112,7 @@ def compare(
         if warp:
             of_shapes.measure_warp(found, *warp, expected)
         if folder:
-            _write(found, folder, report, overwrite)
+            _write(found, folder, outdated, report, overwrite, [groups, pairs])
     return found
 
 
@@ -97,6 +122,7 @@ def _study(source: Place | Study | Shapes) -> Study:
 
         source = build(source)
     study = store.load(source)
+    study.require_trusted()
     if study.included.sum() < 3 or not len(study.model.linear.modes):
         raise ShapegasError(
             "comparing needs at least 3 specimens in the model, of differing shapes"
@@ -104,9 +130,23 @@ def _study(source: Place | Study | Shapes) -> Study:
     return study
 
 
-def _write(found: Comparison, folder: Path, report: bool, overwrite: bool) -> None:
-    outdated = [f"{name}.csv" for name in OF_FORMULA if "anova" in found.tables]
-    with publishing(folder, overwrite, outdated) as scratch:
+def _write(
+    found: Comparison,
+    folder: Path,
+    outdated: tuple[str, ...],
+    report: bool,
+    overwrite: bool,
+    inputs: list[object],
+) -> None:
+    stale = [f"{name}.csv" for name in outdated if name not in found.tables]
+    found.remarks += outdated_remarks(folder, stale, "were of an earlier formula or group table")
+    if replaced := once_ours(folder, [f"{name}.csv" for name in found.tables]):
+        found.remarks.append(
+            f"These replace earlier tables: {', '.join(p.name for p in replaced)}."
+        )
+    if not report and once_ours(folder, [REPORT_FILE]):
+        found.remarks.append(f"{REPORT_FILE} would not show these statistics, and was removed.")
+    with publishing(folder, overwrite, [*stale, REPORT_FILE], inputs) as scratch:
         for name in found.tables:
             write_table(scratch / f"{name}.csv", found.blocks(name))
-        write_files(found.study, scratch, report, tables=["scores"])
+        write_files(found.study, scratch, folder, report, tables=["scores"])

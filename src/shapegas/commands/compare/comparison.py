@@ -4,45 +4,55 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from shapegas.arrays import Array, Named, Shapes
+from shapegas.arrays import Table
 from shapegas.errors import require_choice
-from shapegas.results.study import Study
+from shapegas.results.study import Analysis, Study
 from shapegas.statistics.files import TITLES
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Table = Named | Callable[[], Iterator[Named]]  # a large one is made a few rows at a time
 
 
 @dataclass(repr=False)
 class Comparison:
     """`comparison["anova"]` is the table of anova.csv, as a data frame, and so on.
 
-    `study` now has the groups and any classifier. `summaries` are the short tables, by title.
+    `study` now has the groups and any classifier. A large table is made a few rows at a time.
+    The `cautions` belong beside a test, and are among the `remarks` too.
     """
 
     study: Study
     remarks: list[str] = field(default_factory=list)
-    tables: dict[str, Table] = field(default_factory=dict)
-    summaries: dict[str, Named] = field(default_factory=dict)
+    tables: dict[str, Table | Callable[[], Iterator[Table]]] = field(default_factory=dict)
 
-    def add(self, name: str, table: Named, method: str, summary: Named | None = None) -> None:
+    @property
+    def analyses(self) -> dict[str, Analysis]:
+        """The short tables that this comparison added to the study."""
+        return {name: one for name, one in self.study.analyses.items() if name in self.tables}
+
+    @property
+    def cautions(self) -> list[str]:
+        return [caution for one in self.analyses.values() for caution in one.cautions]
+
+    def add(
+        self,
+        name: str,
+        table: Table,
+        method: str,
+        summary: Table | None = None,
+        cautions: Sequence[str] = (),
+    ) -> None:
         """A table that the study keeps too, or keeps a summary of, with how it was made."""
-        title, methods = TITLES[name], TITLES["methods"]
-        self.tables[name], self.summaries[title] = table, summary or table
-        kept = self.study.tables | {title: self.summaries[title]}
-        kept[methods] = kept.get(methods, {}) | {title: np.array([method])}
-        self.study = replace(self.study, tables={t: kept[t] for t in TITLES.values() if t in kept})
+        self.tables[name] = table
+        self.remarks += cautions
+        kept = self.study.analyses | {name: Analysis(summary or table, method, tuple(cautions))}
+        self.study = replace(self.study, analyses={n: kept[n] for n in TITLES if n in kept})
 
     def forget(self, names: Sequence[str]) -> None:
-        titles = set(map(TITLES.get, names))
-        kept = {title: table for title, table in self.study.tables.items() if title not in titles}
-        self.study = replace(self.study, tables=kept)
+        kept = {name: one for name, one in self.study.analyses.items() if name not in names}
+        self.study = replace(self.study, analyses=kept)
 
-    def blocks(self, name: str) -> Iterator[Named]:
+    def blocks(self, name: str) -> Iterator[Table]:
         require_choice("the table", name, self.tables)
         table = self.tables[name]
         return table() if callable(table) else iter([table])
@@ -54,13 +64,3 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"<Comparison with the tables {', '.join(self.tables)}>"
-
-
-def landmark_table(
-    names: Sequence[str] | Array, labels: Sequence[str] | Array, shapes: Shapes
-) -> Named:
-    return {
-        "specimen": np.repeat(np.array(names, object), len(labels)),
-        "landmark": np.tile(np.array(labels, object), len(names)),
-        **dict(zip("xyz", shapes.reshape(-1, shapes.shape[-1]).T)),
-    }

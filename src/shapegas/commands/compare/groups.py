@@ -7,14 +7,17 @@ import numpy as np
 
 from shapegas import statistics
 from shapegas.arrays import Array, Mask, Points
-from shapegas.commands.compare.comparison import Comparison, landmark_table
+from shapegas.commands.compare.cautions import decisions_with_terms, in_the_test, unsettled_poses
+from shapegas.commands.compare.comparison import Comparison
 from shapegas.errors import ShapegasError
+from shapegas.landmarks import LandmarkSet
+from shapegas.results.sizes import size_cautions, size_problem
 from shapegas.results.study import Study
 from shapegas.statistics.classification import FOLDS, confusion
 from shapegas.statistics.columns import find_column
 from shapegas.statistics.contrasts import MOST_GROUPS_IN_PAIRS, Contrasts
 from shapegas.statistics.design import Design
-from shapegas.statistics.files import OF_FORMULA
+from shapegas.wording import listed
 
 ONE_SIZE = 1e-4  # sizes that differ by a smaller share differ by rounding
 
@@ -24,41 +27,48 @@ def test_formula(
 ) -> dict[str, Points]:
     """Everything that follows from a formula. Gives the shapes that it expects, by name."""
     study = found.study
-    design = _design(found, formula, subject)
+    everyone = _design(study, formula, subject, np.ones(len(study.included), bool))
+    block = subject and find_column(subject, study.groups)  # subjects are no groups to tell apart
+    tested, cautions = in_the_test(study, _without(everyone, block))
+    design = _design(study, formula, subject, tested)
+    found.remarks += design.remarks
+    if _tests_size(study, design):
+        cautions += _size_cautions(study, design.used)
     anova = statistics.procrustes_anova(study.aligned, design, permutations, seed)
-    found.forget(OF_FORMULA)
+    for term, df, p in zip(anova["term"][:-2], anova["df"], anova["p"]):
+        if np.isnan(p):
+            cause = "has too few subjects" if df else "is confounded with the terms before it"
+            cautions.append(f"{term} {cause}, so it was not tested.")
+    cautions += decisions_with_terms(study, design, everyone)
+    withheld = unsettled_poses(study, design, anova["p"])
+    anova["p"][list(withheld)] = np.nan
     method = (
         f"The effects of {' + '.join(anova['term'][:-2])} on the shapes of {design.used.sum():,} "
         "specimens were tested by Procrustes ANOVA, with sequential (type I) sums of squares and "
         f"{permutations:,} permutations of the residuals{together(subject)} (seed {seed})."
     )
-    found.add("anova", anova, method)
-    for term, df, p in zip(anova["term"][:-2], anova["df"], anova["p"]):
-        if np.isnan(p):
-            cause = "has too few subjects" if df else "is confounded with the terms before it"
-            found.remarks.append(f"{term} {cause}, so it was not tested.")
-
-    # Subjects may be a term, as blocks; they are not groups to be told apart.
-    block = subject and find_column(subject, study.groups)
-    design = replace(design, values={n: v for n, v in design.values.items() if n != block})
+    found.add("anova", anova, method, cautions=[*withheld.values(), *cautions])
+    design = _without(design, block)
     contrasts = Contrasts(study.aligned.reshape(len(study.aligned), -1), design)
     if design.covariates:
         names = np.array(study.names)[design.used]
         found.tables["regression"] = {"specimen": names, **contrasts.regression_scores()}
-    if design.factors:
+    if design.factors and not withheld:
         _describe_groups(found, contrasts, permutations, seed)
         _classify(found, design, subject, seed)
     expected = contrasts.expected()
     shapes = np.reshape(list(expected.values()), (-1, *study.aligned.shape[1:]))
     shapes = study.model.alignment.restore(shapes)
-    found.tables["expected_shapes"] = landmark_table(list(expected), study.model.labels, shapes)
+    found.tables["expected_shapes"] = LandmarkSet(
+        list(expected), shapes, study.model.layout
+    ).table()
     return dict(zip(expected, shapes))
 
 
 def measure_repeatability(found: Comparison, subject: str | None, observer: str | None) -> None:
     if subject is None:
         raise ShapegasError("repeatability needs --subject, the column that says what was measured")
-    design = _design(found, f"factor(`{observer or subject}`)", subject)
+    design = _subject_design(found, observer or subject, subject)
     assert design.subjects is not None
     observers = design.values[design.factors[0]] if observer else None
     table = statistics.repeatability(found.study.aligned[design.used], design.subjects, observers)
@@ -83,7 +93,7 @@ def subjects_of(found: Comparison, subject: str | None) -> tuple[Mask, Array | N
     """The specimens to use, and the subject of each of those."""
     if subject is None:
         return found.study.included, None
-    design = _design(found, f"factor(`{subject}`)", subject)
+    design = _subject_design(found, subject, subject)
     return design.used, design.subjects
 
 
@@ -91,32 +101,40 @@ def together(subject: str | None) -> str:
     return "" if subject is None else f" that kept each {subject} together"
 
 
-def _design(found: Comparison, formula: str, subject: str | None) -> Design:
-    study = found.study
+def _design(study: Study, formula: str, subject: str | None, included: Mask) -> Design:
     sizes = {"log_size": np.log(study.sizes), "centroid_size": study.sizes}
     table: dict[str, Sequence[object] | Array] = {**study.groups}
     table |= {name: column for name, column in sizes.items() if name not in table}
-    design = statistics.make_design(formula, table, subject, study.included)
-    tested = {name.removeprefix("log(").rstrip(")") for name in design.values}
-    if tested & (sizes.keys() - study.groups.keys()):
-        _require_sizes(study, design.used)
-    if left_out := (~study.included).sum():
-        found.remarks.append(f"Not in the model, nor in any test: {left_out} of the specimens.")
+    return statistics.make_design(formula, table, subject, included)
+
+
+def _subject_design(found: Comparison, column: str, subject: str) -> Design:
+    design = _design(found.study, f"factor(`{column}`)", subject, found.study.included)
     found.remarks = list(dict.fromkeys([*found.remarks, *design.remarks]))
     return design
 
 
-def _require_sizes(study: Study, used: Mask) -> None:
-    if not study.comparable_sizes:
+def _without(design: Design, column: str | None) -> Design:
+    return replace(design, values={n: v for n, v in design.values.items() if n != column})
+
+
+def _tests_size(study: Study, design: Design) -> bool:
+    tested = {name.removeprefix("log(").rstrip(")") for name in design.values}
+    return bool(tested & ({"log_size", "centroid_size"} - study.groups.keys()))
+
+
+def _size_cautions(study: Study, used: Mask) -> list[str]:
+    if problem := size_problem(study.specimens, study.sizes, used):
         raise ShapegasError(
-            "sizes cannot be compared, as the specimens differ in unit or only some have a scale: "
-            "give them one unit, or put their sizes in the group table"
+            f"sizes cannot be compared, as {problem}: give them one unit and a scale, or put their "
+            "sizes in the group table"
         )
     if np.ptp(study.sizes[used]) < ONE_SIZE * study.sizes[used].max():
         raise ShapegasError(
             "the specimens all have one size, as if they had been aligned already: put their real "
             "sizes in the group table"
         )
+    return size_cautions(study.specimens, study.sizes, used)
 
 
 def _describe_groups(found: Comparison, contrasts: Contrasts, permutations: int, seed: int) -> None:
@@ -143,8 +161,7 @@ def _classify(found: Comparison, design: Design, subject: str | None, seed: int)
     if (counts < 2).any():
         lone = [name for name, count in zip(names, counts) if count < 2]
         unit = "specimen" if design.subjects is None else "subject"
-        listed = ", ".join(lone[:5]) + ", ..." * (len(lone) > 5)
-        found.remarks.append(f"Not classified, having only one {unit}: {listed}.")
+        found.remarks.append(f"Not classified, having only one {unit}: {listed(lone, 5)}.")
     if (counts >= 2).sum() < 2:
         return
     labels, design = np.array(names)[codes[counts[codes] >= 2]], design.only(counts[codes] >= 2)

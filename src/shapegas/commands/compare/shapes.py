@@ -8,11 +8,12 @@ import numpy as np
 
 from shapegas import statistics
 from shapegas.alignment import centroid_size, summed_radii, thin_plate_warp
-from shapegas.arrays import Array, Named, Points, Shapes
-from shapegas.commands.compare.comparison import Comparison, landmark_table
+from shapegas.arrays import Array, Points, Shapes, Table
+from shapegas.commands.compare.comparison import Comparison
 from shapegas.commands.compare.groups import subjects_of, together
 from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats import read_pairs
+from shapegas.landmarks import LandmarkSet
 from shapegas.models import fit_linear
 from shapegas.results.study import Study
 from shapegas.runtime.progress import track
@@ -34,7 +35,7 @@ def measure_outliers(found: Comparison) -> None:
     for kind in DISTANCES:
         if kind != "bending" or len(model.labels) <= MOST_LANDMARKS_TO_BEND:
             table[kind] = statistics.distance(shapes, model.alignment.reference, kind)
-    table |= statistics.shape_probability(model.linear.kept(model.modelling), study.aligned)
+    table |= statistics.shape_probability(model.linear.kept(model.model_options), study.aligned)
     table["outlier"] = find_outliers(table["probability"], table["partial"], table["residual"])
     worst = np.lexsort((-table["partial"], ~table["outlier"]))[: max(5, table["outlier"].sum())]
     shown = ("specimen", "partial", "mahalanobis", "probability", "residual", "outlier")
@@ -51,7 +52,7 @@ def measure_distances(found: Comparison, kind: str) -> None:
     names, shapes = found.study.names, _shapes(found.study)
     _require_small(len(names), "specimens")
 
-    def blocks() -> Iterator[Named]:
+    def blocks() -> Iterator[Table]:
         for name, shape in track(zip(names, shapes), "Measuring distances", len(names)):
             between = statistics.distance(shapes, shape, kind)
             between[names.index(name)] = 0
@@ -66,7 +67,7 @@ def measure_covariance(found: Comparison) -> None:
     names = [f"{axis}_{label}" for axis in axes for label in model.labels]
     _require_small(len(names), "coordinates")
     # After `apply`, the stored model is that of other specimens.
-    linear = fit_linear(study.aligned[study.included], model.modelling.divisor)
+    linear = fit_linear(study.aligned[study.included], model.model_options.divisor)
     found.tables["covariance"] = partial(_products, names, loadings(linear))
     found.tables["correlation"] = partial(_products, names, loadings(linear, standard=True))
     ellipses = {"landmark": np.array(model.labels), **dict(zip(axes, linear.mean.T))}
@@ -100,16 +101,16 @@ def measure_symmetry(
     found.add(
         "symmetry", symmetry_anova(symmetric, asymmetric, permutations, seed, subjects), method
     )
-    names, labels = np.array(study.names)[used], np.array(study.model.labels)[usable]
+    names, layout = np.array(study.names)[used], study.model.layout.only(usable)
     found.tables["asymmetry"] = {
         "specimen": names,
         "total": np.linalg.norm(asymmetric, axis=(1, 2)),
         "fluctuating": np.linalg.norm(asymmetric - asymmetric.mean(axis=0), axis=(1, 2)),
     }
-    found.tables["symmetric_shapes"] = landmark_table(names, labels, symmetric)
-    found.tables["asymmetric_shapes"] = landmark_table(
-        names, labels, symmetric.mean(axis=0) + asymmetric
-    )
+    found.tables["symmetric_shapes"] = LandmarkSet(names.tolist(), symmetric, layout).table()
+    found.tables["asymmetric_shapes"] = LandmarkSet(
+        names.tolist(), symmetric.mean(axis=0) + asymmetric, layout
+    ).table()
 
 
 def measure_warp(found: Comparison, start: str, end: str, expected: dict[str, Points]) -> None:
@@ -143,7 +144,7 @@ def _shapes(study: Study) -> Shapes:
     return study.model.alignment.restore(study.aligned)
 
 
-def _products(names: list[str], factors: Array) -> Iterator[Named]:
+def _products(names: list[str], factors: Array) -> Iterator[Table]:
     step = 1 + (1 << 21) // len(names)
     for first in range(0, len(names), step):
         rows = slice(first, first + step)

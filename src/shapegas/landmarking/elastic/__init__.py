@@ -1,10 +1,5 @@
-"""`elastic`: one network, grown on the group's mean shape, is re-adapted to each specimen.
+"""`elastic`: a template, learned as the group's mean outline, is matched to each specimen.
 
-A `contour` is matched to the template `ring` by the `chain` kernels, through `matching`. `learning`
-makes the template, and `placing` uses it.
+A `contour` is matched to the `template` by the `forward_backward` kernels, through `matching`.
+`landmarker` learns the one and places the landmarks.
 """
-
-from shapegas.landmarking.elastic.learning import learn
-from shapegas.landmarking.elastic.placing import place
-
-__all__ = ["learn", "place"]

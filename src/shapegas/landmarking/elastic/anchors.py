@@ -1,25 +1,22 @@
-"""Users' points in the layout: on the outline, or off it, as further landmarks after its own."""
+"""Users' points on the outline: where each lies on the template, and how it guides a match."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Array, Named, Points
+from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.geometry.curves import at_indices, centre_and_radius, nearest_indices
-from shapegas.geometry.spline import thin_plate_warp
-from shapegas.landmarking.elastic.averaging import settle
+from shapegas.landmarking.anchor_labels import new_labels
+from shapegas.landmarking.elastic.averaging import update_template
 from shapegas.landmarking.elastic.contour import Contour, ring_distance
-from shapegas.landmarking.elastic.layout import anchor_nodes
 from shapegas.landmarking.elastic.matching import Match, candidates, converged
 from shapegas.landmarking.elastic.pins import pins_of
-from shapegas.landmarking.elastic.posing import choose
-from shapegas.landmarking.elastic.ring import LAST_OPEN_NODE, NODES, STEP, Ring, places_at
-from shapegas.landmarking.elastic.seams import choose_seams, readings
+from shapegas.landmarking.elastic.poses import choose
+from shapegas.landmarking.elastic.seams import choose_seams, sampled_contours
+from shapegas.landmarking.elastic.template import LAST_OPEN_NODE, NODES, STEP, Template, places_at
 from shapegas.landmarking.elastic.trimming import standardised
-from shapegas.landmarking.labels import name_landmarks, number_in, points_of
 from shapegas.landmarking.pose import PosePrior
 from shapegas.specimen import Curve, Specimen
 
@@ -29,7 +26,7 @@ AGREEING = 3 * STEP  # samples from its node, within which an anchor only correc
 Anchors = Mapping[str, Array]
 
 
-def agrees(ring: Ring, found: Match, marked: Contour) -> bool:
+def agrees(ring: Template, found: Match, marked: Contour) -> bool:
     """Whether each anchor lies about where a match that knew nothing of them puts its node."""
     expected = places_at(found.places, np.array([ring.anchors[label] for label in marked.marks]))
     return all(
@@ -38,48 +35,46 @@ def agrees(ring: Ring, found: Match, marked: Contour) -> bool:
 
 
 def anchored_match(
-    ring: Ring, prior: PosePrior, curve: Curve, anchors: Anchors, found: Match, mirror: str
+    ring: Template, prior: PosePrior, curve: Curve, anchors: Anchors, found: Match, mirror: str
 ) -> Match:
     """Anchors near the match that was `found` adjust it. Only others choose the pose afresh."""
     marked = found.contour.marked(anchors)
     if agrees(ring, found, marked) and not pins_of(ring, marked, found.places).disordered:
         return converged(ring, replace(found, contour=marked))
-    contours = [contour.marked(anchors) for contour in readings(curve, mirror == "auto")]
+    contours = [contour.marked(anchors) for contour in sampled_contours(curve, mirror == "auto")]
     found = choose(prior, candidates(ring, contours, prior.usual, prior.is_handed))[0]
     return standardised(ring, choose_seams(ring, curve, anchors, converged(ring, found)))
 
 
 def learn_anchors(
-    ring: Ring,
+    ring: Template,
     prior: PosePrior,
-    curves: Sequence[Curve],
-    anchors: Sequence[Anchors],
-    matches: Sequence[Match],
+    anchored: Sequence[Specimen],
+    anchors: Mapping[str, Anchors],
+    matches: Mapping[str, Match],
     mirror: str,
-) -> tuple[Ring, list[Match]]:
-    """The template with a node for each label. It changes only if anchors overrule some poses."""
-    rows = sorted(range(len(matches)), key=lambda row: -len(anchors[row]))
-    rows = [row for row in rows if anchors[row]]
-    if not rows:
-        return ring, list(matches)
+) -> tuple[Template, dict[str, Match]]:
+    """The template with a node for each label. It changes only if anchors overrule some poses.
+
+    Anchors and matches are by the specimens' names.
+    """
+    curves = {one.name: one.curve for one in anchored if anchors[one.name]}
+    if not curves:
+        return ring, dict(matches)
     # The first to be followed is the one whose anchors lie most like the others'.
-    usual = _median_nodes([(matches[row], anchors[row]) for row in rows])
-    rows.sort(
-        key=lambda row: (-len(anchors[row]), _disagreement(matches[row], anchors[row], usual))
-    )
-    held = list(matches)
-    for row in rows:
-        if known := {k: point for k, point in anchors[row].items() if k in ring.anchors}:
-            held[row] = anchored_match(ring, prior, curves[row], known, matches[row], mirror)
-        ring = replace(ring, anchors=_median_nodes([(held[row], anchors[row])]) | ring.anchors)
-    overruled = [np.abs(held[row].turn - matches[row].turn).max() > 0.5 for row in rows]
-    # Matches that were held to one specimen's anchors would only repeat its places.
-    for row in rows:
-        held[row] = converged(replace(ring, anchors={}), held[row])
-    if any(overruled):
-        ring, held = settle(replace(ring, anchors={}), held, rounds=4, keep_start=True)
-    nodes = _median_nodes([(held[row], anchors[row]) for row in rows])
-    return replace(ring, anchors=nodes), held
+    usual = _median_nodes([(matches[name], anchors[name]) for name in curves])
+    ranks = {n: (-len(anchors[n]), _disagreement(matches[n], anchors[n], usual)) for n in curves}
+    held, nodes = dict(matches), dict[str, float]()
+    for name in sorted(curves, key=ranks.__getitem__):
+        if known := {label: point for label, point in anchors[name].items() if label in nodes}:
+            guided = replace(ring, anchors=nodes)
+            found = anchored_match(guided, prior, curves[name], known, matches[name], mirror)
+            held[name] = converged(ring, found)  # or it would only repeat the first one's places
+        nodes = _median_nodes([(held[name], anchors[name])]) | nodes
+    if any(np.abs(held[name].turn - matches[name].turn).max() > 0.5 for name in curves):
+        ring, updated = update_template(ring, list(held.values()), rounds=4, keep_start=True)
+        held = dict(zip(held, updated))
+    return replace(ring, anchors=_median_nodes([(held[n], anchors[n]) for n in curves])), held
 
 
 def _nodes_of(found: Match, anchors: Anchors) -> dict[str, list[float]]:
@@ -110,12 +105,12 @@ def _disagreement(found: Match, anchors: Anchors, usual: dict[str, float]) -> fl
     )
 
 
-def sort_labels(sample: Sequence[Specimen]) -> tuple[list[str], list[str]]:
-    """The labels that usually lie on the outline, and those that lie off it."""
+def on_outline(sample: Sequence[Specimen]) -> tuple[dict[str, Anchors], list[str]]:
+    """Each specimen's anchors whose labels usually lie on the outline; and the other labels."""
     gaps: dict[str, list[float]] = {}
     for specimen in sample:
-        if named := {k: point for k, point in points_of(specimen).items() if not number_in(k)}:
-            curve, points = specimen.curves[0], np.array(list(named.values()))
+        if named := new_labels(specimen):
+            curve, points = specimen.curve, np.array(list(named.values()))
             lines = [(curve.points, curve.closed), *((seam, False) for seam in curve.seams)]
             nearest = [at_indices(p, nearest_indices(p, points, c), c) for p, c in lines]
             radius = centre_and_radius(curve.points, curve.closed)[1]
@@ -126,59 +121,8 @@ def sort_labels(sample: Sequence[Specimen]) -> tuple[list[str], list[str]]:
             raise ShapegasError(
                 f"the anchor {label!r} lies far from its specimens: check its units"
             )
-    on = [label for label, found in gaps.items() if np.median(found) <= ON_OUTLINE]
-    return on, [label for label in gaps if label not in on]
-
-
-def anchor_layout(
-    ring: Ring, layout: Array, off: list[str], sample: Sequence[Specimen], matches: Sequence[Match]
-) -> Named:
-    """Which landmark each label holds, where the further ones lie on the mean, and all labels."""
-    nodes = anchor_nodes(ring, layout[0])
-    held = {label: int(np.abs(layout - node).argmin()) for label, node in zip(ring.anchors, nodes)}
-    held |= {label: number for number, label in enumerate(off, start=len(layout))}
-    mean = np.stack(
-        [np.interp(layout, np.arange(len(a)), a, period=len(a)) for a in ring.nodes.T], 1
-    )
-    found: dict[str, list[Points]] = {label: [] for label in off}
-    for specimen, one in zip(sample, matches):
-        if named := {label: p for label, p in points_of(specimen).items() if label in found}:
-            own = one.contour.points_at(places_at(one.places, layout))
-            for label, point in zip(named, _carried(own, mean[:, :2], list(named.values()))):
-                found[label].append(point)
-    further = [np.median(points, axis=0) for points in found.values()]
+    off = [label for label, found in gaps.items() if np.median(found) > ON_OUTLINE]
     return {
-        "held_labels": np.array(list(held), str),
-        "held_landmarks": np.array(list(held.values()), int),
-        "mean": np.array([*mean[:, :2], *further]),
-        **name_landmarks(len(layout) + len(off), held),
-    }
-
-
-def hold(template: Named, named: dict[str, Array], landmarks: Points) -> Points:
-    """With the further landmarks added, and each of the specimen's anchors exactly in place."""
-    mean, count = template["mean"], len(landmarks)
-    if len(mean) > count:
-        landmarks = np.concatenate([landmarks, _carried(mean[:count], landmarks, mean[count:])])
-    for label, number in zip(template["held_labels"].tolist(), template["held_landmarks"]):
-        landmarks[number] = named.get(label, landmarks[number])
-    return landmarks
-
-
-def with_numbered(template: Named, labels: Iterable[str]) -> Named:
-    """The template, also holding each landmark that one of these labels names by its number."""
-    layout, known = template["layout"], template["held_labels"].tolist()
-    new = {label: int(n) for label in labels if (n := number_in(label)) and label not in known}
-    new = {label: number for label, number in new.items() if number < len(template["mean"])}
-    if not new:
-        return template
-    names, numbers = list(new), list(new.values())
-    on = {label: layout[number] % NODES for label, number in new.items() if number < len(layout)}
-    more: dict[str, Any] = {"held_labels": names, "held_landmarks": numbers}
-    more |= {"anchor_labels": np.array(list(on), str), "anchor_nodes": list(on.values())}
-    return template | {key: np.append(template[key], values) for key, values in more.items()}
-
-
-def _carried(source: Points, target: Points, points: Points | list[Array]) -> Points:
-    step = 1 + len(source) // 48  # a sparse warp is as good inside the outline, and far quicker
-    return thin_plate_warp(source[::step], target[::step], np.asarray(points))
+        one.name: {label: point for label, point in new_labels(one).items() if label not in off}
+        for one in sample
+    }, off

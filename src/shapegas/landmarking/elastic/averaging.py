@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from shapegas.arrays import Array
-from shapegas.landmarking.elastic.checks import fair_weights
+from shapegas.landmarking.elastic.limits import inlier_weights
 from shapegas.landmarking.elastic.matching import Match, match, measured
-from shapegas.landmarking.elastic.ring import NODES, Ring, places_at
+from shapegas.landmarking.elastic.template import NODES, Template, places_at
 
 
-def settle(
-    ring: Ring, matches: Sequence[Match], rounds: int, keep_start: bool = False
-) -> tuple[Ring, list[Match]]:
+def update_template(
+    ring: Template, matches: Sequence[Match], rounds: int, keep_start: bool = False
+) -> tuple[Template, list[Match]]:
     """In turn, average the matches and match again to the average."""
     for _ in range(rounds):
         start = 0 if keep_start or ring.free.any() else ring.farthest_node
@@ -22,9 +22,11 @@ def settle(
     return ring, list(matches)
 
 
-def _averaged(ring: Ring, matches: Sequence[Match], start: float) -> tuple[Ring, list[Array]]:
+def _averaged(
+    ring: Template, matches: Sequence[Match], start: float
+) -> tuple[Template, list[Array]]:
     """The nodes also move along, until their mean spacing is even: the first one's is lost."""
-    weights = fair_weights(matches)
+    weights = inlier_weights(matches)
     free, nodes = ring.free, np.arange(NODES + 1.0) + start
     mean = weights @ np.array([places_at(one.places, nodes) for one in matches])
     used = NODES - free.sum() if free.any() else NODES + 1
@@ -40,5 +42,5 @@ def _averaged(ring: Ring, matches: Sequence[Match], start: float) -> tuple[Ring,
     shape = nodes[:, :2]
     shape -= shape[~free].mean(axis=0)
     shape /= np.sqrt(np.square(shape[~free]).sum(axis=1).mean())
-    ring = Ring(np.ascontiguousarray(nodes), free, ring.weights)
+    ring = Template(np.ascontiguousarray(nodes), free, ring.weights)
     return ring, [one.places for one in matches]

@@ -1,43 +1,62 @@
-"""Where on the template the landmarks go: one Growing Neural Gas, grown on the mean shape."""
+"""Where on the template the landmarks go: closer together where the mean shape bends."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
-from shapegas.gas.growing import growing_neural_gas
-from shapegas.geometry.curves import nearest_indices
-from shapegas.landmarking.elastic.ring import NODES, Ring
+from shapegas.geometry.spline import thin_plate_warp
+from shapegas.landmarking.elastic.matching import Match
+from shapegas.landmarking.elastic.template import NODES, Template, places_at
+from shapegas.specimen import Specimen
 
 DETAIL = 8  # points of the mean shape for each node
 CURVATURE = 2.0  # how strongly bends draw landmarks to them
-MOST_NEURONS = 256  # a larger layout is interpolated from a network of this size
 
 
-def lay_out(ring: Ring, count: int, seed: int) -> Array:
+def lay_out(ring: Template, count: int) -> Array:
     """The landmarks' fractional nodes, rising. Each anchor takes the landmark nearest to it."""
     closed = not ring.free.any()
     first, last = _span(ring)
     nodes = np.linspace(first, last, DETAIL * NODES + 1)
-    mean = np.stack([_along(axis, nodes) for axis in ring.nodes.T[:2]], axis=1)
     bend = _along(np.abs(ring.nodes[:, 5]), nodes)
     density = np.sqrt(1 + CURVATURE * bend / max(bend.mean(), 0.01))
     mass = np.append(0, np.cumsum(density[1:] + density[:-1]))
     mass /= mass[-1]
 
-    # Neurons equalise their errors, which leaves them as dense as the cube root of the signals.
-    neurons = _grown(mean, density**3, min(count, MOST_NEURONS), seed)
-    shares = _relaxed(np.interp(neurons, np.arange(len(mass)), mass))
-    wanted = np.linspace(0, len(shares) - 1, count, endpoint=not closed)
-    layout = np.interp(np.interp(wanted, np.arange(len(shares)), shares), mass, nodes)
+    layout = np.interp(np.linspace(0, 1, count, endpoint=not closed), mass, nodes)
     return _onto_anchors(layout, anchor_nodes(ring, first))
 
 
-def anchor_nodes(ring: Ring, first: float) -> Array:
+def anchored_layout(
+    ring: Template, layout: Array, off: list[str], anchored: Sequence[tuple[Specimen, Match]]
+) -> tuple[dict[str, int], Points]:
+    """Which landmark each label holds; and the mean, with the labels that lie `off` the outline."""
+    nodes = anchor_nodes(ring, layout[0])
+    held = {label: int(np.abs(layout - node).argmin()) for label, node in zip(ring.anchors, nodes)}
+    held |= {label: number for number, label in enumerate(off, start=len(layout))}
+    mean = np.stack([_along(axis, layout) for axis in ring.nodes.T[:2]], axis=1)
+    found: dict[str, list[Points]] = {label: [] for label in off}
+    for specimen, one in anchored:
+        if named := {label: p for label, p in specimen.named_points.items() if label in found}:
+            own = one.contour.points_at(places_at(one.places, layout))
+            for label, point in zip(named, carried(own, mean, np.array(list(named.values())))):
+                found[label].append(point)
+    return held, np.array([*mean, *(np.median(points, axis=0) for points in found.values())])
+
+
+def carried(source: Points, target: Points, points: Points) -> Points:
+    step = 1 + len(source) // 48  # a sparse warp is as good inside the outline, and far quicker
+    return thin_plate_warp(source[::step], target[::step], points)
+
+
+def anchor_nodes(ring: Template, first: float) -> Array:
     """The anchors' nodes, within one lap from the first landmark."""
     return first + (np.array(list(ring.anchors.values())) - first + 1e-9) % NODES - 1e-9
 
 
-def _span(ring: Ring) -> tuple[float, float]:
+def _span(ring: Template) -> tuple[float, float]:
     """From the mean's farthest point right round; or all that is not free, and every anchor."""
     if ring.free.any():
         marks = [0, (~ring.free).sum() - 1, *anchor_nodes(ring, -(ring.free.sum() + 1) / 2)]
@@ -48,23 +67,6 @@ def _span(ring: Ring) -> tuple[float, float]:
 
 def _along(values: Array, nodes: Array) -> Array:
     return np.interp(nodes, np.arange(NODES), values, period=NODES)
-
-
-def _grown(mean: Points, weights: Array, neurons: int, seed: int) -> Array:
-    network = growing_neural_gas(mean, neurons, weights=weights, seed=seed, insert_every=100)
-    return np.sort(nearest_indices(mean, network.positions, closed=False))
-
-
-def _relaxed(shares: Array) -> Array:
-    """From 0 to 1, after each neuron has moved towards the middle of its neighbours many times.
-
-    Growth is chaotic, and relaxing forgets its accidents. All the moves are made at once, as each
-    wave of unevenness dies away at its own rate.
-    """
-    gaps = np.diff(shares, append=shares[0] + 1)
-    waves = np.fft.rfft(gaps)
-    waves *= np.cos(np.pi * np.arange(len(waves)) / len(gaps)) ** (4 * len(gaps) ** 2)
-    return np.append(0, np.cumsum(np.fft.irfft(waves, len(gaps))))
 
 
 def _onto_anchors(layout: Array, anchors: Array) -> Array:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapegas.arrays import Array, Mask
-from shapegas.landmarking.elastic.chain import adapt, inspect, pose_onto
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour
+from shapegas.landmarking.elastic.forward_backward import expected_places, measure_match, pose_onto
 from shapegas.landmarking.elastic.pins import pins_of
-from shapegas.landmarking.elastic.ring import EVEN, NODES, STEP, Ring, spectra
+from shapegas.landmarking.elastic.template import EVEN, NODES, STEP, Template, spectra
 from shapegas.landmarking.pose import is_mirrored
 
 UPRIGHT = np.array([np.eye(2), np.diag([1.0, -1.0])])  # for each hand, the turn of no rotation
@@ -40,23 +40,23 @@ class Match:
     @property
     def turn(self) -> Array:
         """The rotation, after any reflection, as `landmarking.pose` takes it."""
-        cos, sin, hand = self.rotation.real, self.rotation.imag, 1 - 2 * self.contour.mirrored
-        return np.array([[cos, sin], [-sin * hand, cos * hand]])
+        cos, sin, side = self.rotation.real, self.rotation.imag, 1 - 2 * self.contour.mirrored
+        return np.array([[cos, sin], [-sin * side, cos * side]])
 
     def node_at(self, place: float) -> float:
         ring = np.append(self.places, self.places[0] + SAMPLES)
         return float(np.interp((place - ring[0]) % SAMPLES + ring[0], ring, np.arange(NODES + 1)))
 
 
-def match(ring: Ring, contour: Contour, guess: Array) -> Match:
+def match(ring: Template, contour: Contour, guess: Array) -> Match:
     """One pass of elastic matching, near the guessed places."""
     pins = pins_of(ring, contour, guess)
     guess = pins.through(guess)
     arguments = (contour.features, contour.seen, ring.nodes, ring.weights, ring.free)
-    return measured(ring, contour, adapt(*arguments, guess, pins.at_nodes(guess)))
+    return measured(ring, contour, expected_places(*arguments, guess, pins.at_nodes(guess)))
 
 
-def converged(ring: Ring, found: Match) -> Match:
+def converged(ring: Template, found: Match) -> Match:
     """Each pass moves the band and the pose nearer to the match."""
     for _ in range(MOST_PASSES):
         before, found = found, match(ring, found.contour, found.places)
@@ -65,9 +65,9 @@ def converged(ring: Ring, found: Match) -> Match:
     return found
 
 
-def measured(ring: Ring, contour: Contour, places: Array) -> Match:
+def measured(ring: Template, contour: Contour, places: Array) -> Match:
     posed, rotation = pose_onto(contour.features, contour.seen, ring.nodes, ring.free, places)
-    features, seen, stretch, cost, offset = inspect(
+    features, seen, stretch, cost, offset = measure_match(
         posed, contour.seen, ring.nodes, ring.weights, ring.free, places
     )
     # Position hardly guides a match, as posture moves it, but it does tell poses apart.
@@ -76,7 +76,9 @@ def measured(ring: Ring, contour: Contour, places: Array) -> Match:
     return Match(contour, places, features, seen, stretch, cost + 1e-9, offset, pose_cost, rotation)
 
 
-def candidates(ring: Ring, contours: Sequence[Contour], usual: Array, mirror: bool) -> list[Match]:
+def candidates(
+    ring: Template, contours: Sequence[Contour], usual: Array, mirror: bool
+) -> list[Match]:
     """A match in every pose worth trying. `usual` are the turns that the group has shown.
 
     Anchors settle the start. Where their order fits only one hand, they overrule `mirror`.
@@ -94,7 +96,7 @@ def candidates(ring: Ring, contours: Sequence[Contour], usual: Array, mirror: bo
     return [one for one in fitting if mirror or not one.contour.mirrored] or fitting
 
 
-def _likely_starts(ring: Ring, contour: Contour, usual: Array) -> list[float]:
+def _likely_starts(ring: Template, contour: Contour, usual: Array) -> list[float]:
     """Where the first node may lie: the peaks of rigid correlation, and the usual angle."""
     pins = pins_of(ring, contour)
     pinned = [float(np.median(pins.places - STEP * pins.nodes))] if len(pins.nodes) else []

@@ -6,7 +6,7 @@ import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour, ring_distance
-from shapegas.landmarking.elastic.ring import LAST_OPEN_NODE, NODES, STEP, Ring, places_at
+from shapegas.landmarking.elastic.template import LAST_OPEN_NODE, NODES, STEP, Template, places_at
 
 _UNPINNED = np.full(NODES, np.nan)
 
@@ -38,7 +38,7 @@ class Pins:
 _NONE = Pins(np.empty(0), np.empty(0))
 
 
-def pins_of(ring: Ring, contour: Contour, guess: Array | None = None) -> Pins:
+def pins_of(ring: Template, contour: Contour, guess: Array | None = None) -> Pins:
     """Of the places that an anchor may mean, the one nearest to the guessed place of its node."""
     pairs = {}
     for label in filter(ring.anchors.__contains__, contour.marks):

@@ -10,16 +10,16 @@ from shapegas.arrays import Array, Points
 from shapegas.geometry.curves import arc_lengths, signed_area
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour, contours_of
 from shapegas.landmarking.elastic.matching import MISSED_ANCHOR, Match, match
-from shapegas.landmarking.elastic.ring import EVEN, NODES, Ring
+from shapegas.landmarking.elastic.template import EVEN, NODES, Template
 from shapegas.specimen import Curve
 
-TOLL = 1.03  # an open seam must lower the cost by this factor
+SEAM_PENALTY = 1.03  # an open seam must lower the cost by this factor
 WIDTH = 0.001  # of the perimeter: the two sides of an open seam stay apart
 
 Anchors = Mapping[str, Array]
 
 
-def readings(curve: Curve, mirror: bool) -> list[Contour]:
+def sampled_contours(curve: Curve, mirror: bool) -> list[Contour]:
     """The contours to find a pose from: each hand, with no seam open and with all."""
     choices = dict.fromkeys([frozenset(), frozenset(range(len(curve.seams) * curve.closed))])
     return [
@@ -30,23 +30,25 @@ def readings(curve: Curve, mirror: bool) -> list[Contour]:
     ]
 
 
-def choose_seams(ring: Ring, curve: Curve, anchors: Anchors, best: Match) -> Match:
+def choose_seams(ring: Template, curve: Curve, anchors: Anchors, best: Match) -> Match:
     """Open or close one seam at a time, while that improves the match."""
     untried = set(range(len(curve.seams) * curve.closed))
     while untried:
         trials = {seam: _toggled(ring, curve, anchors, best, seam) for seam in untried}
-        seam = min(trials, key=lambda seam: _price(trials[seam]))
-        if _price(trials[seam]) >= _price(best):
+        seam = min(trials, key=lambda seam: _seam_cost(trials[seam]))
+        if _seam_cost(trials[seam]) >= _seam_cost(best):
             break
         best, untried = trials[seam], untried - {seam}
     return best
 
 
-def _price(found: Match) -> float:
-    return found.cost * TOLL ** len(found.contour.opened) + MISSED_ANCHOR * found.contour.miss
+def _seam_cost(found: Match) -> float:
+    return (
+        found.cost * SEAM_PENALTY ** len(found.contour.opened) + MISSED_ANCHOR * found.contour.miss
+    )
 
 
-def _toggled(ring: Ring, curve: Curve, anchors: Anchors, earlier: Match, seam: int) -> Match:
+def _toggled(ring: Template, curve: Curve, anchors: Anchors, earlier: Match, seam: int) -> Match:
     before = earlier.contour
     [contour] = _contours(curve, anchors, before.opened ^ {seam}, before.mirrored)
     # The path has changed, so the guess starts from where the earlier match's ends lay.

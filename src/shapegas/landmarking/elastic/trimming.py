@@ -1,6 +1,6 @@
 """A forearm, a stalk or a sleeve: a part whose length is an accident of cutting, not shape."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,8 @@ from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.plane import as_complex
 from shapegas.landmarking.elastic.contour import SAMPLES
 from shapegas.landmarking.elastic.matching import Match, converged, match, measured
-from shapegas.landmarking.elastic.ring import NODES, STEP, Ring
+from shapegas.landmarking.elastic.similarity import Contours
+from shapegas.landmarking.elastic.template import NODES, STEP, Template
 
 U_TURN = 0.8 * np.pi
 WIDEST_END = NODES // 8  # nodes on either side of an end's middle
@@ -18,11 +19,45 @@ STANDING_OUT = 3.5  # that spread, over the misfit of the rest
 OFTEN_CUT = 1 / 3  # of the specimens; the landmarks of fewer are estimated instead
 CORNER = np.radians(25)  # over two nodes either way
 FLARING = 2.0  # a stalk is at most this much wider at its base
+TAPER = {False: 1.6, True: 3.0}  # width where the shortest ends, over the tip's; more if asked
+NARROW = 0.7  # of the body's width
 SPARE_NODES = 4  # beyond each end, that keep the spacing of the rest
 MARGIN = 0.04  # of the radius: how far short of the shortest stump the template stops
 
+CUT_SHORT = (
+    "Many specimens run out of the picture at the same part, such as a limb, a stalk or a holder. "
+    "Landmarks stop short of it on all, so that the cut is not taken for shape."
+)
+TRIMMED = "A stalk or a limb that ends at different lengths was trimmed, and is not shape."
+NOTHING_TO_TRIM = "Nothing was trimmed: no narrow, blunt end varies in length more than the rest."
+MAY_BE_A_STALK = (
+    "A narrow end varies greatly in length, and counts as shape. If it is a stalk or a limb that "
+    "was cut by chance, build again with --trim."
+)
 
-def cut_stretch(ring: Ring, matches: Sequence[Match], anchored: Mask, cut_share: Array) -> Mask:
+
+def trimming(
+    ring: Template,
+    group: Contours,
+    matches: Sequence[Match],
+    marked: Sequence[tuple[Match, Mapping[str, Array]]],
+    asked: bool,
+) -> tuple[Mask, list[str]]:
+    """The nodes to set aside, which spare any that are `marked` by anchors; and what to say."""
+    anchored = np.zeros(NODES, bool)
+    for one, anchors in marked:
+        for places in one.contour.marked(anchors).marks.values():
+            anchored[(round(one.node_at(places[0])) + np.arange(-1, 2)) % NODES] = True
+    free = cut_stretch(ring, matches, anchored, _cut_share(group, matches))
+    if free.any():
+        return free, [CUT_SHORT]
+    stalk = stalk_stretch(ring, matches, anchored, asked)
+    if asked:
+        return stalk, [TRIMMED if stalk.any() else NOTHING_TO_TRIM]
+    return free, [MAY_BE_A_STALK] if stalk.any() else []
+
+
+def cut_stretch(ring: Template, matches: Sequence[Match], anchored: Mask, cut_share: Array) -> Mask:
     """The nodes to set aside where many specimens leave the picture; otherwise none."""
     if cut_share.max() < OFTEN_CUT:
         return np.zeros(NODES, bool)
@@ -30,25 +65,25 @@ def cut_stretch(ring: Ring, matches: Sequence[Match], anchored: Mask, cut_share:
     return _set_aside(ring, anchored, _measure(ring, matches, end)[0], end)
 
 
-def stalk_stretch(ring: Ring, matches: Sequence[Match], anchored: Mask, asked: bool) -> Mask:
+def stalk_stretch(ring: Template, matches: Sequence[Match], anchored: Mask, asked: bool) -> Mask:
     """The nodes of a blunt, narrow end whose length varies, and that has no anchor; or none.
 
     Unless trimming was `asked` for, its length must vary far more than the rest of the shape does.
     """
     found = [(np.zeros(NODES, bool), 0.0 if asked else VARYING)]
     points = np.array([one.features[:, :2] for one in matches])
-    for end in _blunt_ends(ring):
-        if (end & anchored).any():
+    for end in _ends(ring):
+        if (end & anchored).any() or not (asked or _is_flat(as_complex(ring.nodes)[end])):
             continue
         if not asked and np.linalg.norm(points[:, end].mean(axis=1), axis=1).std() < VARYING / 5:
             continue  # plainly steady, even before the body is fitted without it
         free, spread, unrest = _measure(ring, matches, end)
-        if spread > (1 if asked else STANDING_OUT) * unrest and _is_stalk(ring, end, free):
+        if spread > (1 if asked else STANDING_OUT) * unrest and _is_stalk(ring, end, free, asked):
             found.append((_set_aside(ring, anchored, free, end), spread))
     return max(found, key=lambda pair: pair[1])[0]
 
 
-def standardised(ring: Ring, found: Match) -> Match:
+def standardised(ring: Template, found: Match) -> Match:
     """Matched again, as if the part that is set aside had the template's own length.
 
     Samples are a share of the perimeter apart, so a long stalk would coarsen those of the blade.
@@ -70,7 +105,16 @@ def standardised(ring: Ring, found: Match) -> Match:
     return found
 
 
-def _measure(ring: Ring, matches: Sequence[Match], end: Mask) -> tuple[Mask, float, float]:
+def _cut_share(group: Contours, matches: Sequence[Match]) -> Array:
+    """For each node, the share of specimens that are cut there."""
+    originals = [
+        next(c for c in contours if c.path is one.contour.path)
+        for contours, one in zip(group, matches)
+    ]
+    return 1 - np.mean([c.seen_at(one.places) for c, one in zip(originals, matches)], axis=0)
+
+
+def _measure(ring: Template, matches: Sequence[Match], end: Mask) -> tuple[Mask, float, float]:
     """The stretch to free, the spread of the end's reach, and the misfit of the rest."""
     free = end
     for _ in range(3):  # the body is fitted without the stump, which is measured from the body
@@ -88,12 +132,12 @@ def _measure(ring: Ring, matches: Sequence[Match], end: Mask) -> tuple[Mask, flo
     return free, float((high - low) / 2 / radius), float(unrest / radius)
 
 
-def _set_aside(ring: Ring, anchored: Mask, free: Mask, end: Mask) -> Mask:
+def _set_aside(ring: Template, anchored: Mask, free: Mask, end: Mask) -> Mask:
     """The whole of a stalk that meets the body in two corners; of any other part, the `free`."""
     return _run(_to_its_base(ring, free) & ~anchored | end, int(end.argmax()))
 
 
-def _to_its_base(ring: Ring, free: Mask) -> Mask:
+def _to_its_base(ring: Template, free: Mask) -> Mask:
     """Follows both sides inwards, for as long as they run straight, and keep their distance."""
     points, turning = as_complex(ring.nodes), ring.nodes[:, 5]
     sides = []
@@ -115,8 +159,8 @@ def _along_stump(points: Points, centre: Array, end: Mask) -> Array:
     return (points - centre) @ axis / np.linalg.norm(axis)
 
 
-def _blunt_ends(ring: Ring) -> list[Mask]:
-    """Short stretches in which the outline turns back, and that are flat or very thin."""
+def _ends(ring: Template) -> list[Mask]:
+    """Short stretches in which the outline turns back."""
     points = as_complex(ring.nodes)
     edges = np.roll(points, -1) - points
     turns = np.angle(edges * np.roll(edges, 1).conj())
@@ -127,22 +171,23 @@ def _blunt_ends(ring: Ring) -> list[Mask]:
         for nodes in stretches[turns[stretches].sum(axis=1) >= U_TURN]:
             if not any(end[nodes].any() for end in ends):
                 ends.append(np.isin(np.arange(NODES), nodes))
-    return [end for end in ends if _is_flat(points[end])]
+    return ends
 
 
 def _is_flat(points: Array) -> bool:
+    """Or very thin."""
     offsets = points - points.mean()
     spread, along = np.mean(np.abs(offsets) ** 2), abs(np.mean(offsets**2))
     return bool(spread - along <= 0.3**2 * (spread + along) or np.abs(offsets).max() < 0.1)
 
 
-def _is_stalk(ring: Ring, end: Mask, free: Mask) -> bool:
+def _is_stalk(ring: Template, end: Mask, free: Mask, asked: bool) -> bool:
     """Unlike a spine it hardly tapers, and unlike a rod's end it is narrower than the body."""
     points = as_complex(ring.nodes)
     axis = points[end].mean() - points[~free].mean()
     across = (points * axis.conj()).imag / abs(axis)
-    tip, base = _width(points, end), _width(points, free)
-    return bool(base < 1.6 * tip + 0.01 and base < 0.7 * np.ptp(across[~free]))
+    tip, base = _width(points, end | np.roll(end, 1) | np.roll(end, -1)), _width(points, free)
+    return bool(base < TAPER[asked] * tip and base < NARROW * np.ptp(across[~free]))
 
 
 def _width(points: Array, run: Mask) -> float:

@@ -15,11 +15,13 @@ GRID = 1024  # pixels along the longer side
 MOVES = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 
 
-def landmarks_of(outline: Points, count: int, seed: int) -> Points:
-    corner, pixel = outline.min(axis=0), np.ptp(outline, axis=0).max() / GRID
-    start, code = freeman_code(np.rint((outline - corner) / pixel))
-    pixels = from_bottom_left(start + np.cumsum(MOVES[code], axis=0))
-    return corner + pixel * at_indices(pixels, np.linspace(0, len(code), count, endpoint=False))
+class ChainCode(Separately):
+    @staticmethod
+    def landmarks_of(outline: Points, count: int, seed: int) -> Points:
+        corner, pixel = outline.min(axis=0), np.ptp(outline, axis=0).max() / GRID
+        start, code = freeman_code(np.rint((outline - corner) / pixel))
+        pixels = from_bottom_left(start + np.cumsum(MOVES[code], axis=0))
+        return corner + pixel * at_indices(pixels, np.linspace(0, len(code), count, endpoint=False))
 
 
 def freeman_code(polygon: Points) -> tuple[Array, Array]:
@@ -30,7 +32,3 @@ def freeman_code(polygon: Points) -> tuple[Array, Array]:
     pixels = np.rint(at_indices(polygon, indices))
     across, up = (np.roll(pixels, -1, axis=0) - pixels).T
     return pixels[0], np.rint(np.arctan2(up, across) / (np.pi / 4)).astype(int) % 8
-
-
-_method = Separately(landmarks_of)
-learn, place = _method.learn, _method.place

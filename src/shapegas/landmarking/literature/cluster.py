@@ -6,13 +6,15 @@ model needs one numbering, so here the clusters' prototypes are matched to that 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array
 from shapegas.geometry.plane import as_points
-from shapegas.landmarking.literature.common import exemplars
+from shapegas.landmarking.literature.common.exemplars import ByExemplars, exemplar_fields
 from shapegas.landmarking.literature.common.outlines import (
     at,
     count_of,
@@ -23,22 +25,22 @@ from shapegas.landmarking.literature.common.outlines import (
     turn_onto,
 )
 from shapegas.landmarking.literature.common.polygons import corners, match_polygon
-from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
+from shapegas.options import LandmarkOptions
 from shapegas.specimen import Specimen
 
 CLUSTER_SIZE = 10  # on average
 
-place = exemplars.place
 
-
-def learn(sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-    rings = rings_of(sample, placing)
-    clusters = sorted(_clusters(rings, placing.seed), key=len, reverse=True)
-    prototypes = np.array(workers.map(_prototype, clusters))
-    first, layout = prototypes[0], even_places(count_of(placing))
-    places = [match_polygon(first, corners(first), ring).carry(layout) for ring in prototypes]
-    return exemplars.template_of(prototypes, np.array(places), at(first, layout))
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClusterMatching(ByExemplars):
+    @classmethod
+    def fields(cls, sample: Sequence[Specimen], options: LandmarkOptions) -> dict[str, Any]:
+        rings = rings_of(sample, options)
+        clusters = sorted(_clusters(rings, options.seed), key=len, reverse=True)
+        prototypes = np.array(list(map(_prototype, clusters)))
+        first, layout = prototypes[0], even_places(count_of(options))
+        places = [match_polygon(first, corners(first), ring).carry(layout) for ring in prototypes]
+        return exemplar_fields(prototypes, np.array(places), at(first, layout))
 
 
 def _clusters(rings: Array, seed: int) -> list[Array]:

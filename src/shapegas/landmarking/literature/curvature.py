@@ -5,48 +5,55 @@ specimen are matched in order to the others', and one with no partner goes where
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Points
 from shapegas.geometry.plane import as_points
+from shapegas.landmarking.literature.common.method import Method, placed_at
 from shapegas.landmarking.literature.common.outlines import (
     SAMPLES,
     at,
     count_of,
     most_typical,
     outline_of,
-    placed_at,
     ring_of,
     rings_of,
 )
 from shapegas.landmarking.literature.common.polygons import match_polygon
-from shapegas.placement import Placement
-from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
+from shapegas.landmarks import Placement
+from shapegas.options import LandmarkOptions
 from shapegas.specimen import Specimen
 
 SMOOTHING = 3  # the Gaussian's standard deviation, in samples
 UNMATCHED = 0.01  # the cost of a vertex that does not land on an extremum of its own sign
 
 
-def learn(sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-    reference, count = most_typical(rings_of(sample, placing)), count_of(placing)
-    peaks = extrema(reference)
-    strongest = np.argsort(-np.abs(peaks), kind="stable")[: count // 2]
-    vertices = np.sort(strongest[: max(2, np.count_nonzero(peaks))])
-    ends = np.append(vertices, vertices[0] + SAMPLES)
-    between = np.rint((ends - ends[0]) / SAMPLES * (count - len(vertices)))
-    places = np.interp(np.arange(count), between + np.arange(len(ends)), ends)
-    return {"reference": as_points(reference), "vertices": vertices, "places": places}
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CurvatureExtrema(Method):
+    reference: Points
+    vertices: Array
+    places: Array
 
+    @classmethod
+    def fields(cls, sample: Sequence[Specimen], options: LandmarkOptions) -> dict[str, Any]:
+        reference, count = most_typical(rings_of(sample, options)), count_of(options)
+        peaks = extrema(reference)
+        strongest = np.argsort(-np.abs(peaks), kind="stable")[: count // 2]
+        vertices = np.sort(strongest[: max(2, np.count_nonzero(peaks))])
+        ends = np.append(vertices, vertices[0] + SAMPLES)
+        between = np.rint((ends - ends[0]) / SAMPLES * (count - len(vertices)))
+        places = np.interp(np.arange(count), between + np.arange(len(ends)), ends)
+        return {"reference": as_points(reference), "vertices": vertices, "places": places}
 
-def place(template: Named, placing: Placing, specimen: Specimen) -> Placement:
-    outline, reference = outline_of(specimen, placing), template["reference"] @ [1, 1j]
-    ring, vertices, places = ring_of(outline), template["vertices"], template["places"]
-    unlike = extrema(reference)[vertices, None] * extrema(ring) <= 0
-    match = match_polygon(reference, vertices, ring, UNMATCHED * unlike)
-    return placed_at(outline, match.carry(places), at(reference, places))
+    def place(self, specimen: Specimen) -> Placement:
+        outline, reference = outline_of(specimen, self.options), self.reference @ [1, 1j]
+        ring, vertices, places = ring_of(outline), self.vertices, self.places
+        unlike = extrema(reference)[vertices, None] * extrema(ring) <= 0
+        match = match_polygon(reference, vertices, ring, UNMATCHED * unlike)
+        return placed_at(outline, match.carry(places), at(reference, places))
 
 
 def extrema(ring: Array) -> Array:

@@ -5,47 +5,52 @@ way round, so here it is the end that better fits a typical one. An open curve s
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Named, Points
+from shapegas.arrays import Points
 from shapegas.geometry.curves import at_fractions, resample
+from shapegas.landmarking.literature.common.method import Method, compared_with
 from shapegas.landmarking.literature.common.outlines import (
     count_of,
     curve_of,
-    judged,
     outline_of,
-    spread_over,
     unit,
 )
-from shapegas.placement import Placement
-from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
+from shapegas.landmarks import Placement
+from shapegas.options import LandmarkOptions
 from shapegas.specimen import Specimen
 
 DETAIL = 2048
 
 
-def learn(sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-    for specimen in sample:
-        curve_of(specimen, placing)
-    choices = np.array([_from_both_ends(specimen, placing) for specimen in spread_over(sample)])
-    shapes = unit(choices @ [1, 1j])
-    fits = np.abs(shapes @ np.concatenate(shapes).conj().T).max(axis=1)
-    return {"typical": np.concatenate(choices)[fits.sum(axis=0).argmax()]}
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EqualSpacing(Method):
+    typical: Points
+
+    @classmethod
+    def fields(cls, sample: Sequence[Specimen], options: LandmarkOptions) -> dict[str, Any]:
+        choices = np.array([_from_both_ends(specimen, options) for specimen in sample])
+        shapes = unit(choices @ [1, 1j])
+        fits = np.abs(shapes @ np.concatenate(shapes).conj().T).max(axis=1)
+        return {"typical": np.concatenate(choices)[fits.sum(axis=0).argmax()]}
+
+    def place(self, specimen: Specimen) -> Placement:
+        typical = self.typical @ [1, 1j]
+        choices = [
+            compared_with(typical, landmarks)
+            for landmarks in _from_both_ends(specimen, self.options)
+        ]
+        return max(choices, key=lambda choice: choice.quality)
 
 
-def place(template: Named, placing: Placing, specimen: Specimen) -> Placement:
-    typical = template["typical"] @ [1, 1j]
-    choices = [judged(landmarks, typical) for landmarks in _from_both_ends(specimen, placing)]
-    return max(choices, key=lambda choice: choice.quality)
-
-
-def _from_both_ends(specimen: Specimen, placing: Placing) -> list[Points]:
-    curve, count = curve_of(specimen, placing), count_of(placing)
+def _from_both_ends(specimen: Specimen, options: LandmarkOptions) -> list[Points]:
+    curve, count = curve_of(specimen, options), count_of(options)
     if not curve.closed:
         return [resample(curve.points[::way], count, closed=False) for way in (1, -1)]
-    outline = outline_of(specimen, placing)
+    outline = outline_of(specimen, options)
     ring = unit(resample(outline, DETAIL) @ [1, 1j])
     level = ring * np.exp(-0.5j * np.angle(np.sum(ring**2)))  # the principal axis is now real
     here, ahead = level.imag, np.roll(level.imag, -1)

@@ -16,10 +16,8 @@ from shapegas.landmarking.literature.common.separately import Separately, from_b
 POINTS = 32  # of the contour, for each neuron
 
 
-def landmarks_of(outline: Points, count: int, seed: int) -> Points:
-    network = growing_neural_gas(resample(outline, POINTS * count), count, seed=seed)
-    return from_bottom_left(network.positions[ring_order(network, outline)])
-
-
-_method = Separately(landmarks_of)
-learn, place = _method.learn, _method.place
+class ContourGas(Separately):
+    @staticmethod
+    def landmarks_of(outline: Points, count: int, seed: int) -> Points:
+        network = growing_neural_gas(resample(outline, POINTS * count), count, seed=seed)
+        return from_bottom_left(network.positions[ring_order(network, outline)])

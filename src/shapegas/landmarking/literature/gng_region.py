@@ -13,10 +13,8 @@ from shapegas.landmarking.literature.common.region import landmarks_by
 from shapegas.landmarking.literature.common.separately import Separately
 
 
-def landmarks_of(outline: Points, count: int, seed: int) -> Points:
-    train = partial(growing_neural_gas, seed=seed, insert_every=SIGNALS)
-    return landmarks_by(train, outline, count)
-
-
-_method = Separately(landmarks_of)
-learn, place = _method.learn, _method.place
+class RegionGas(Separately):
+    @staticmethod
+    def landmarks_of(outline: Points, count: int, seed: int) -> Points:
+        train = partial(growing_neural_gas, seed=seed, insert_every=SIGNALS)
+        return landmarks_by(train, outline, count)

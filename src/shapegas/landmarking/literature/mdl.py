@@ -7,12 +7,15 @@ placed on its own, where it adds least to the length of that model.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array, Points
 from shapegas.geometry.plane import as_points
+from shapegas.landmarking.literature.common.method import Method, placed_at
 from shapegas.landmarking.literature.common.outlines import (
     SAMPLES,
     at,
@@ -20,15 +23,13 @@ from shapegas.landmarking.literature.common.outlines import (
     even_places,
     most_typical,
     outline_of,
-    placed_at,
     ring_of,
     rings_of,
     unit,
 )
 from shapegas.landmarking.literature.common.polygons import best_start
-from shapegas.placement import Placement
-from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
+from shapegas.landmarks import Placement
+from shapegas.options import LandmarkOptions
 from shapegas.specimen import Specimen
 
 KNOTS = 16  # of each outline's piecewise-linear parameterisation
@@ -39,27 +40,34 @@ STIFFNESS = 0.5  # keeps a stretch from shrinking to nothing
 Length = Callable[[Array], tuple[float, Array]]  # from shapes, with its gradient
 
 
-def learn(sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-    rings = rings_of(sample, placing)
-    reference = most_typical(rings)
-    shapes = _shortest(rings, reference, _description_length)[1]
-    _, spreads, modes = np.linalg.svd(shapes - shapes.mean(axis=0), full_matrices=False)
-    model = {"mean": shapes.mean(axis=0), "modes": modes, "variances": spreads**2 / len(shapes)}
-    return model | {"reference": as_points(reference)}
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DescriptionLength(Method):
+    reference: Points
+    mean: Array
+    modes: Array
+    variances: Array
 
+    @classmethod
+    def fields(cls, sample: Sequence[Specimen], options: LandmarkOptions) -> dict[str, Any]:
+        rings = rings_of(sample, options)
+        reference = most_typical(rings)
+        shapes = _shortest(rings, reference, _description_length)[1]
+        _, spreads, modes = np.linalg.svd(shapes - shapes.mean(axis=0), full_matrices=False)
+        model = {"mean": shapes.mean(axis=0), "modes": modes, "variances": spreads**2 / len(shapes)}
+        return model | {"reference": as_points(reference)}
 
-def place(template: Named, placing: Placing, specimen: Specimen) -> Placement:
-    outline, reference = outline_of(specimen, placing), template["reference"] @ [1, 1j]
-    modes, relief = template["modes"], 1 - NOISE / template["variances"].clip(NOISE)
+    def place(self, specimen: Specimen) -> Placement:
+        outline, reference = outline_of(specimen, self.options), self.reference @ [1, 1j]
+        modes, relief = self.modes, 1 - NOISE / self.variances.clip(NOISE)
 
-    def added_length(shapes: Array) -> tuple[float, Array]:
-        offsets = shapes - template["mean"]
-        slopes = (offsets - (offsets @ modes.T * relief) @ modes) / NOISE
-        return float(np.sum(offsets * slopes)), 2 * slopes
+        def added_length(shapes: Array) -> tuple[float, Array]:
+            offsets = shapes - self.mean
+            slopes = (offsets - (offsets @ modes.T * relief) @ modes) / NOISE
+            return float(np.sum(offsets * slopes)), 2 * slopes
 
-    knots = _shortest(ring_of(outline)[None], reference, added_length)[0][0]
-    layout = even_places(count_of(placing))
-    return placed_at(outline, knots @ _hats(layout), at(reference, layout))
+        knots = _shortest(ring_of(outline)[None], reference, added_length)[0][0]
+        layout = even_places(count_of(self.options))
+        return placed_at(outline, knots @ _hats(layout), at(reference, layout))
 
 
 def _description_length(shapes: Array) -> tuple[float, Array]:

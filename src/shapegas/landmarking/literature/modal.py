@@ -7,11 +7,14 @@ integrals end at the outline, modes are paired by their likeness, and matches mu
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Array, Named, Points
+from shapegas.arrays import Array, Points
 from shapegas.geometry.plane import as_points
+from shapegas.landmarking.literature.common.method import Method, placed_at
 from shapegas.landmarking.literature.common.outlines import (
     EVERY,
     SAMPLES,
@@ -20,16 +23,14 @@ from shapegas.landmarking.literature.common.outlines import (
     even_places,
     most_typical,
     outline_of,
-    placed_at,
     ring_of,
     rings_of,
     turn_onto,
 )
 from shapegas.landmarking.literature.common.polygons import SLACK, best_start, cheapest_cycle
 from shapegas.landmarking.literature.common.region import filled
-from shapegas.placement import Placement
-from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
+from shapegas.landmarks import Placement
+from shapegas.options import LandmarkOptions
 from shapegas.specimen import Specimen
 
 MODES = 20
@@ -39,29 +40,34 @@ ALIKE = 0.6  # the least correlation of two modes that are taken for the same
 STIFFNESS = 0.01  # against stretching, where the modes do not decide
 
 
-def learn(sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-    reference = most_typical(rings_of(sample, placing))
-    return {"reference": as_points(reference), "modes": as_points(vibrations(reference))}
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ModalMatching(Method):
+    reference: Points
+    modes: Array
 
+    @classmethod
+    def fields(cls, sample: Sequence[Specimen], options: LandmarkOptions) -> dict[str, Any]:
+        reference = most_typical(rings_of(sample, options))
+        return {"reference": as_points(reference), "modes": as_points(vibrations(reference))}
 
-def place(template: Named, placing: Placing, specimen: Specimen) -> Placement:
-    outline, reference = outline_of(specimen, placing), template["reference"] @ [1, 1j]
-    ring, known = ring_of(outline), template["modes"] @ [1, 1j]
-    start = best_start(ring, reference)
-    modes = vibrations(ring * turn_onto(np.roll(ring, -start), reference))
-    correlations = (known.conj() @ np.roll(modes, -start, axis=1).T).real / SAMPLES
-    best = np.abs(correlations).argmax(axis=1)
-    fits = correlations[np.arange(len(known)), best]
-    paired = np.sign(fits)[:, None] * modes[best]
+    def place(self, specimen: Specimen) -> Placement:
+        outline, reference = outline_of(specimen, self.options), self.reference @ [1, 1j]
+        ring, known = ring_of(outline), self.modes @ [1, 1j]
+        start = best_start(ring, reference)
+        modes = vibrations(ring * turn_onto(np.roll(ring, -start), reference))
+        correlations = (known.conj() @ np.roll(modes, -start, axis=1).T).real / SAMPLES
+        best = np.abs(correlations).argmax(axis=1)
+        fits = correlations[np.arange(len(known)), best]
+        paired = np.sign(fits)[:, None] * modes[best]
 
-    vertices = EVERY[::4]
-    candidates = vertices[:, None] + start + SLACK
-    misses = (paired[:, candidates % SAMPLES] - known[:, vertices, None])[np.abs(fits) > ALIKE]
-    affinity = np.square(np.abs(misses)).sum(axis=0) / MODES
-    costs = affinity[..., None] + STIFFNESS * (SLACK[:, None] - SLACK) ** 2
-    layout = even_places(count_of(placing))
-    places = cheapest_cycle(vertices, candidates, costs).carry(layout)
-    return placed_at(outline, places, at(reference, layout))
+        vertices = EVERY[::4]
+        candidates = vertices[:, None] + start + SLACK
+        misses = (paired[:, candidates % SAMPLES] - known[:, vertices, None])[np.abs(fits) > ALIKE]
+        affinity = np.square(np.abs(misses)).sum(axis=0) / MODES
+        costs = affinity[..., None] + STIFFNESS * (SLACK[:, None] - SLACK) ** 2
+        layout = even_places(count_of(self.options))
+        places = cheapest_cycle(vertices, candidates, costs).carry(layout)
+        return placed_at(outline, places, at(reference, layout))
 
 
 def vibrations(ring: Array) -> Array:

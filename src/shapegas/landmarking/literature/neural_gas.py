@@ -12,9 +12,7 @@ from shapegas.landmarking.literature.common.region import landmarks_by
 from shapegas.landmarking.literature.common.separately import Separately
 
 
-def landmarks_of(outline: Points, count: int, seed: int) -> Points:
-    return landmarks_by(partial(neural_gas, seed=seed), outline, count)
-
-
-_method = Separately(landmarks_of)
-learn, place = _method.learn, _method.place
+class NeuralGas(Separately):
+    @staticmethod
+    def landmarks_of(outline: Points, count: int, seed: int) -> Points:
+        return landmarks_by(partial(neural_gas, seed=seed), outline, count)

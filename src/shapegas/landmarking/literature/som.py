@@ -12,12 +12,10 @@ from shapegas.landmarking.literature.common.region import landmarks_by
 from shapegas.landmarking.literature.common.separately import Separately
 
 
-def landmarks_of(outline: Points, count: int, seed: int) -> Points:
-    def train(points: Points, neurons: int) -> Network:
-        return kohonen_map(points, sheet_lattice(points, neurons), seed)
+class KohonenMap(Separately):
+    @staticmethod
+    def landmarks_of(outline: Points, count: int, seed: int) -> Points:
+        def train(points: Points, neurons: int) -> Network:
+            return kohonen_map(points, sheet_lattice(points, neurons), seed)
 
-    return landmarks_by(train, outline, count)
-
-
-_method = Separately(landmarks_of)
-learn, place = _method.learn, _method.place
+        return landmarks_by(train, outline, count)

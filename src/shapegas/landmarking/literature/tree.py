@@ -7,30 +7,28 @@ is dynamic programming. A specimen outside the tree is matched to the leaf that 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array
 from shapegas.geometry.curves import arc_lengths
 from shapegas.geometry.plane import as_points
-from shapegas.landmarking.literature.common import exemplars
+from shapegas.landmarking.literature.common.exemplars import ByExemplars, exemplar_fields
 from shapegas.landmarking.literature.common.outlines import (
     EVERY,
     SAMPLES,
     at,
     count_of,
     even_places,
-    likenesses,
     rings_of,
+    similarities,
     turn_onto,
     unit,
 )
 from shapegas.landmarking.literature.common.polygons import corners, match_polygon
-from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
+from shapegas.options import LandmarkOptions
 from shapegas.specimen import Specimen
-
-place = exemplars.place
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,22 +42,25 @@ class Node:
         return {leaf: places + at(slides, places) for leaf, slides in self.slides.items()}
 
 
-def learn(sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-    rings = rings_of(sample, placing)
-    level = [Node(ring, {leaf: np.zeros(SAMPLES)}) for leaf, ring in enumerate(rings)]
-    while len(level) > 1:
-        level = _level_above(level)
-    layout = even_places(count_of(placing))
-    places = level[0].on_leaves(layout)
-    in_order = np.array([places[leaf] for leaf in range(len(rings))])
-    return exemplars.template_of(rings, in_order, at(level[0].ring, layout))
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MatchTree(ByExemplars):
+    @classmethod
+    def fields(cls, sample: Sequence[Specimen], options: LandmarkOptions) -> dict[str, Any]:
+        rings = rings_of(sample, options)
+        level = [Node(ring, {leaf: np.zeros(SAMPLES)}) for leaf, ring in enumerate(rings)]
+        while len(level) > 1:
+            level = _level_above(level)
+        layout = even_places(count_of(options))
+        places = level[0].on_leaves(layout)
+        in_order = np.array([places[leaf] for leaf in range(len(rings))])
+        return exemplar_fields(rings, in_order, at(level[0].ring, layout))
 
 
 def _level_above(level: list[Node]) -> list[Node]:
-    likeness = likenesses(np.array([node.ring for node in level]))
+    similarity = similarities(np.array([node.ring for node in level]))
     firsts, seconds = np.triu_indices(len(level), 1)
     single, parents = dict(enumerate(level)), []
-    for pair in np.argsort(-likeness[firsts, seconds], kind="stable"):
+    for pair in np.argsort(-similarity[firsts, seconds], kind="stable"):
         if firsts[pair] in single and seconds[pair] in single:
             parents.append(_parent(single.pop(firsts[pair]), single.pop(seconds[pair])))
     return [*parents, *single.values()]

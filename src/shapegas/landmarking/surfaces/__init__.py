@@ -1,10 +1,5 @@
-"""One network, grown on the group's mean surface, is bent onto each specimen.
+"""One network, grown on the group's mean surface, is deformed onto each specimen.
 
-A `scan` is cut into `patches`; from their `matches`, `search` finds its pose and a `bending` of the
-template, which `polish` puts on the surface. `learning` makes the template, and `placing` uses it.
+A `scan` is cut into `patches`. From their `matches`, `registration` finds its pose and a
+`deformation` of the template, which `refinement` puts on the surface. `landmarker` joins these.
 """
-
-from shapegas.landmarking.surfaces.learning import learn
-from shapegas.landmarking.surfaces.placing import place
-
-__all__ = ["learn", "place"]

@@ -1,31 +1,31 @@
 """Users' points in the layout: on the surface, or off it, as further landmarks after its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from shapegas.arrays import Array, Named
+from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.geometry.meshes import directions, dot, lengths
-from shapegas.landmarking.labels import name_landmarks, number_in
+from shapegas.landmarking.anchor_labels import number_in
 from shapegas.landmarking.surfaces.averaging import Group
-from shapegas.landmarking.surfaces.bending import NO_PINS, Pins
-from shapegas.landmarking.surfaces.polish import Target, polished
+from shapegas.landmarking.surfaces.deformation import NO_CONSTRAINTS, Constraints
+from shapegas.landmarking.surfaces.refinement import Target, refine_deformation
+from shapegas.landmarking.surfaces.registration import Registrar
 from shapegas.landmarking.surfaces.sampling import Samples
 from shapegas.landmarking.surfaces.scan import Scan
-from shapegas.landmarking.surfaces.search import Matcher
-from shapegas.settings import Placing
+from shapegas.specimen import Doubt
 
 ON_SURFACE = 0.08  # RMS radii
 TORN = 0.1  # RMS radii by which the bent template may miss an anchor
 
 
-def anchor_layout(
-    layout: Samples, group: Group, scans: Sequence[Scan], placing: Placing
-) -> tuple[Samples, Named]:
-    """The layout with a landmark moved to each label; and all landmarks, with what holds them."""
-    found, off = _on_template(group, scans, placing)
+def anchored_layout(
+    layout: Samples, group: Group, scans: Sequence[Scan], mirror: str
+) -> tuple[Samples, dict[str, int], dict[str, Array]]:
+    """The layout with a landmark moved to each label; what each holds; and those off it."""
+    found, off = _on_template(group, scans, mirror)
     on = [label for label in found if label not in off]
     points, normals, template = layout.points.copy(), layout.normals.copy(), group.template
     if len(on) > len(points):
@@ -36,43 +36,25 @@ def anchor_layout(
     normals[numbers] = facing = directions(template.normals[under])
     points[numbers] = places - facing * dot(places - template.points[under], facing)[:, None]
     held = dict(zip([*on, *off], [*numbers.tolist(), *range(len(points), len(points) + len(off))]))
-    names = name_landmarks(len(points) + len(off), held)
-    remark = (
-        f"These anchors lie off the surface, and are further landmarks: {', '.join(off)}. If they "
-        "were meant to lie on it, check whether they are in RAS or LPS."
-    )
-    return Samples(points, normals, layout.area), {
-        "landmarks": np.array([*points, *(found[label] for label in off)]),
-        "held_labels": np.array(list(held), str),
-        "held_landmarks": np.array(list(held.values()), int),
-        "labels": names["labels"],
-        "remarks": np.append(names["remarks"], np.array([remark] * bool(off), str)),
-    }
+    return Samples(points, normals, layout.area), held, {label: found[label] for label in off}
 
 
-def held_landmarks(template: Named, labels: Iterable[str]) -> dict[str, int]:
-    """The landmark that each label holds: its anchor's, or the one that it names by number."""
-    known = dict(zip(template["held_labels"].tolist(), template["held_landmarks"].tolist()))
-    numbers = {label: known.get(label, int(number_in(label) or -1)) for label in labels}
-    return {label: n for label, n in numbers.items() if 0 <= n < len(template["landmarks"])}
-
-
-def pins_of(scan: Scan, places: dict[str, Array]) -> Pins:
+def constraints_of(scan: Scan, places: dict[str, Array]) -> Constraints:
     """An anchor that is far off the surface would only tear the template away from it."""
     near = [label for label in scan.anchors if label in places and _is_on(scan, label)]
     if not near:
-        return NO_PINS
-    return Pins(*(np.array([side[label] for label in near]) for side in (places, scan.anchors)))
+        return NO_CONSTRAINTS
+    return Constraints(
+        *(np.array([side[label] for label in near]) for side in (places, scan.anchors))
+    )
 
 
-def anchor_doubts(scan: Scan, held: dict[str, int], count: int, misses: Array) -> list[str]:
-    if unknown := [label for label in scan.anchors if label not in held]:
-        return [f"the model has no anchor {unknown[0]!r}, so it was not held"]
+def anchor_doubts(scan: Scan, held: dict[str, int], count: int, misses: Array) -> list[Doubt]:
     for label, number in held.items():
         if number < count and not _is_on(scan, label):
-            return [f"its anchor {label!r} lies off its surface"]
+            return [Doubt(f"its anchor {label!r} lies off its surface")]
         if number < count and misses[number] > TORN:
-            return [f"its anchor {label!r} is not where the others' are"]
+            return [Doubt(f"its anchor {label!r} is not where the others' are")]
     return []
 
 
@@ -81,7 +63,7 @@ def _is_on(scan: Scan, label: str) -> bool:
 
 
 def _on_template(
-    group: Group, scans: Sequence[Scan], placing: Placing
+    group: Group, scans: Sequence[Scan], mirror: str
 ) -> tuple[dict[str, Array], list[str]]:
     """Each label's median place on the template, and the labels that usually lie off the surface.
 
@@ -90,15 +72,17 @@ def _on_template(
     places: dict[str, list[Array]] = {}
     on: dict[str, list[bool]] = {}
     medians: dict[str, Array] = {}
-    matcher = Matcher(group.template)
+    registrar = Registrar(group.template)
     for scan in sorted(scans, key=lambda scan: -len(scan.anchors)):
-        posed = matcher.fit(scan.patches, group.prior, pins_of(scan, medians), placing.mirror)[0]
-        fit = matcher.fit_from(scan.patches, posed.turn)
-        bend = polished(matcher, Target(scan, fit.turn), fit.bend, NO_PINS)
-        bent = matcher.bendable.bent(bend)
+        posed = registrar.fit(scan.patches, group.prior, constraints_of(scan, medians), mirror)[0]
+        fit = registrar.fit_from(scan.patches, posed.turn)
+        deformation = refine_deformation(
+            registrar, Target(scan, fit.turn), fit.deformation, NO_CONSTRAINTS
+        )
+        deformed = registrar.deformations.deformed(deformation)
         for label, anchor in scan.anchors.items():
-            if not number_in(label):
-                offsets = anchor @ fit.turn - bent
+            if number_in(label) is None:
+                offsets = anchor @ fit.turn - deformed
                 nearest = lengths(offsets).argmin()
                 places.setdefault(label, []).append(
                     group.template.points[nearest] + offsets[nearest]

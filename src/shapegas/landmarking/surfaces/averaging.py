@@ -10,14 +10,20 @@ from scipy.spatial import KDTree
 from shapegas.arrays import Array
 from shapegas.geometry.meshes import directions, dot, lengths
 from shapegas.landmarking.pose import PosePrior, is_handed, is_mirrored, learn_prior
-from shapegas.landmarking.surfaces.bending import NO_PINS
-from shapegas.landmarking.surfaces.checks import Norms, typical
+from shapegas.landmarking.surfaces.deformation import NO_CONSTRAINTS
+from shapegas.landmarking.surfaces.limits import SurfaceLimits, typical
 from shapegas.landmarking.surfaces.matches import counterparts
 from shapegas.landmarking.surfaces.patches import Patches, cut_into_patches, turned
-from shapegas.landmarking.surfaces.polish import SIDES, Target, polished
+from shapegas.landmarking.surfaces.refinement import SIDES, Target, refine_deformation
+from shapegas.landmarking.surfaces.registration import (
+    MIRROR,
+    UNTURNED,
+    Registrar,
+    Registration,
+    odds_of,
+)
 from shapegas.landmarking.surfaces.sampling import SAMPLES, disc_areas, scatter
 from shapegas.landmarking.surfaces.scan import Scan
-from shapegas.landmarking.surfaces.search import MIRROR, UNTURNED, Fit, Matcher, odds_of
 from shapegas.runtime.workers import Workers
 
 FIRST_ROUND = 10  # specimens that are matched to a single one
@@ -29,42 +35,42 @@ SEARCHES = 3  # at most: poses are sought again while many of them change
 class Group:
     template: Patches
     prior: PosePrior
-    norms: Norms
+    limits: SurfaceLimits
     doubtful: float  # the share of specimens whose pose is in doubt
 
 
 def learn_group(scans: Sequence[Scan], mirror: bool, workers: Workers) -> Group:
     scans = [scans[index] for index in _ordinary_first(scans)]
-    matcher, few = Matcher(scans[0].patches), scans[:FIRST_ROUND]
-    found = workers.map(partial(_search, matcher, mirror), few, "Choosing a template")
+    registrar, few = Registrar(scans[0].patches), scans[:FIRST_ROUND]
+    found = workers.map(partial(_search, registrar, mirror), few, "Choosing a template")
     fits = [each[0] for each in found]
-    template = _recut(_mean(matcher, few, fits, workers)[0])
+    template = _recut(_mean(registrar, few, fits, workers)[0])
 
     for remaining in reversed(range(SEARCHES)):
-        matcher, before = Matcher(template), fits
-        found = workers.map(partial(_search, matcher, mirror), scans, "Finding poses")
+        registrar, before = Registrar(template), fits
+        found = workers.map(partial(_search, registrar, mirror), scans, "Finding poses")
         reflection, prior, fits, doubtful = _choose_poses(found, mirror)
         # Averaging left with right would blur what tells them apart, so each first has its way.
         unsure = remaining > 0 and _is_nearly_handed(found, prior)
         fits = [each[0] for each in found] if unsure else fits
-        template, norms = _mean(matcher, scans, fits, workers)
+        template, limits = _mean(registrar, scans, fits, workers)
         changed = np.mean([_is_overruled(*pair) for pair in zip(before, found)])
         template = replace(template, values=turned(template.values, reflection))
-        fits = [Fit(fit.turn @ reflection) for fit in fits]
+        fits = [Registration(fit.turn @ reflection) for fit in fits]
         if changed < 0.15 and not unsure:
             break
-    return Group(template, prior, norms, doubtful)
+    return Group(template, prior, limits, doubtful)
 
 
-def _search(matcher: Matcher, mirror: bool, scan: Scan) -> list[Fit]:
-    return matcher.search(scan.patches, UNTURNED[: 1 + mirror], NO_PINS)
+def _search(registrar: Registrar, mirror: bool, scan: Scan) -> list[Registration]:
+    return registrar.search(scan.patches, UNTURNED[: 1 + mirror], NO_CONSTRAINTS)
 
 
-def _is_overruled(earlier: Fit, fits: list[Fit]) -> bool:
+def _is_overruled(earlier: Registration, fits: list[Registration]) -> bool:
     return not any(earlier.is_near(fit.turn) and fit.cost < 1.15 * fits[0].cost for fit in fits)
 
 
-def _is_nearly_handed(found: list[list[Fit]], prior: PosePrior) -> bool:
+def _is_nearly_handed(found: list[list[Registration]], prior: PosePrior) -> bool:
     """A sharper template may yet tell left from right; with few specimens, it always would."""
     if len(found) < FIRST_ROUND or prior.is_handed:
         return False
@@ -72,7 +78,7 @@ def _is_nearly_handed(found: list[list[Fit]], prior: PosePrior) -> bool:
     return is_handed(costs**2, turns, CLEARLY_HANDED)
 
 
-def _stacked(found: list[list[Fit]]) -> tuple[Array, Array]:
+def _stacked(found: list[list[Registration]]) -> tuple[Array, Array]:
     """Costs and turns by specimen and candidate, padded with impossible ones."""
     most = max(map(len, found))
     padded = [fits + [replace(fits[0], cost=np.inf)] * (most - len(fits)) for fits in found]
@@ -81,8 +87,8 @@ def _stacked(found: list[list[Fit]]) -> tuple[Array, Array]:
 
 
 def _choose_poses(
-    found: list[list[Fit]], mirror: bool
-) -> tuple[Array, PosePrior, list[Fit], float]:
+    found: list[list[Registration]], mirror: bool
+) -> tuple[Array, PosePrior, list[Registration], float]:
     """A reflection into the commoner hand; the prior there; each choice; the share in doubt."""
     costs, turns = _stacked(found)
     usual = typical(np.array([fits[0].misfit for fits in found]))
@@ -96,30 +102,32 @@ def _choose_poses(
 
 
 def _mean(
-    matcher: Matcher, scans: list[Scan], fits: list[Fit], workers: Workers
-) -> tuple[Patches, Norms]:
+    registrar: Registrar, scans: list[Scan], fits: list[Registration], workers: Workers
+) -> tuple[Patches, SurfaceLimits]:
     """The mean of what each patch matched, without strays."""
     pairs = list(zip(scans, fits))
-    matched = workers.map(partial(_matched, matcher), pairs, "Averaging the template")
+    matched = workers.map(partial(_matched, registrar), pairs, "Averaging the template")
     values, worst_parts = (np.array(part) for part in zip(*matched))
     misfits = np.array([fit.misfit for fit in fits])
     mean = values[typical(misfits)].mean(axis=0)
-    mean[:, :3] -= np.average(mean[:, :3], 0, matcher.template.areas)
-    return Patches(mean, matcher.template.areas), Norms.of(misfits, worst_parts)
+    mean[:, :3] -= np.average(mean[:, :3], 0, registrar.template.areas)
+    return Patches(mean, registrar.template.areas), SurfaceLimits.of(misfits, worst_parts)
 
 
-def _matched(matcher: Matcher, pair: tuple[Scan, Fit]) -> tuple[Array, float]:
+def _matched(registrar: Registrar, pair: tuple[Scan, Registration]) -> tuple[Array, float]:
     """For each patch of the template, where it lies on the specimen and what is there.
 
     Also the misfit of the worst part.
     """
     scan, fit = pair
     target = Target(scan, fit.turn)
-    own = matcher.moved(polished(matcher, target, fit.bend, NO_PINS, steps=2))
+    own = registrar.moved(
+        refine_deformation(registrar, target, fit.deformation, NO_CONSTRAINTS, steps=2)
+    )
     values = target.patches.values[counterparts(own, target.patches.values)]
     normals = Patches.normals_in(values)
     values[:, :3] = own[:, :3] + normals * dot(values[:, :3] - own[:, :3], normals)[:, None]
-    return values, matcher.worst_part(scan.patches, fit)
+    return values, registrar.worst_part(scan.patches, fit)
 
 
 def _recut(mean: Patches) -> Patches:

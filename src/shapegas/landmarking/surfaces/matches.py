@@ -4,7 +4,7 @@ import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.geometry.meshes import dot
-from shapegas.landmarking.surfaces.patches import Patches, likeness, likest
+from shapegas.landmarking.surfaces.patches import Patches, gaussian_kernel, nearest_rows
 
 FEATURE_BLUR = 0.12  # at least: positions come together as the template bends, but features do not
 BALANCE = 0.6  # 1 would make every patch match exactly its share; less forgives missing parts
@@ -22,7 +22,7 @@ def soft_matches(own: Array, theirs: Array, blur: float, supply: Array) -> tuple
     batch = max(1, 2**17 // own.shape[1] ** 2)  # poses that fit in the processor's cache
     for start in range(0, len(own), batch):
         some = slice(start, start + batch)
-        alike = likeness(own[some] / widths, theirs[some] / widths, 1)
+        alike = gaussian_kernel(own[some] / widths, theirs[some] / widths, 1)
         demand = (alike @ supply[some] + 1e-6) ** -BALANCE
         supply[some] = (demand.swapaxes(1, 2) @ alike + 1e-6).swapaxes(1, 2) ** -BALANCE
         sums = alike @ np.concatenate([theirs[some, :, :6] * supply[some], supply[some]], axis=-1)
@@ -32,18 +32,18 @@ def soft_matches(own: Array, theirs: Array, blur: float, supply: Array) -> tuple
 
 def misfit(first: Array, second: Array, count: int) -> Array:
     """From the first few patches of each to all those of the other."""
-    there = unlikeness(first[..., :count, :], second)
-    back = unlikeness(second[..., :count, :], first)
+    there = dissimilarity(first[..., :count, :], second)
+    back = dissimilarity(second[..., :count, :], first)
     return (there + back).mean(axis=-1) / 2
 
 
-def unlikeness(some: Array, every: Array) -> Array:
+def dissimilarity(some: Array, every: Array) -> Array:
     """How unlike each patch is to its likest. A slide along the surface costs nothing."""
-    gaps = some - np.take_along_axis(every, likest(some, every)[..., None], axis=-2)
+    gaps = some - np.take_along_axis(every, nearest_rows(some, every)[..., None], axis=-2)
     return dot(gaps[..., :3], Patches.normals_in(some)) ** 2 + dot(gaps[..., 3:], gaps[..., 3:])
 
 
 def counterparts(first: Array, second: Array) -> Array:
     """The likest rows, for surfaces that already lie together: position then counts for more."""
     emphasis = np.where(np.arange(first.shape[1]) < 3, 1, 0.6).astype(np.float32)
-    return likest(first * emphasis, second * emphasis)
+    return nearest_rows(first * emphasis, second * emphasis)

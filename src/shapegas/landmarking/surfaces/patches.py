@@ -62,7 +62,7 @@ class Patches:
         """The matrix that averages these patches into fewer and larger ones."""
         weight = side_weight(self.areas.sum(), count)
         places = np.hstack([self.points, weight * self.normals])
-        return _averaging(likest(places, places[:count]), self.areas, count)
+        return _averaging(nearest_rows(places, places[:count]), self.areas, count)
 
 
 def cut_into_patches(samples: Samples) -> Patches:
@@ -86,14 +86,14 @@ def turned(values: Array, turns: Array) -> Array:
     return values @ matrices
 
 
-def likest(first: Array, second: Array) -> Array:
+def nearest_rows(first: Array, second: Array) -> Array:
     """For each row of the first, the nearest of the second."""
     rows, columns = _as_rows(first), _as_columns(second)
     blocks = np.array_split(rows, ceil(first.shape[-2] * second.shape[-2] / BLOCK), axis=-2)
     return np.concatenate([(block @ columns).argmin(axis=-1) for block in blocks], axis=-1)
 
 
-def likeness(first: Array, second: Array, width: float) -> Array:
+def gaussian_kernel(first: Array, second: Array, width: float) -> Array:
     """A Gaussian of the distances between rows. Its floor avoids slow, subnormal numbers."""
     logs = _as_rows(first) @ (_as_columns(second) * (-0.5 / width**2))
     return np.exp(np.clip(logs, -30, 0, out=logs), out=logs)
@@ -107,7 +107,7 @@ def _offsets(patches: Patches, scale: float, count: int) -> Array:
         points, areas = pooling @ points, (pooling > 0) @ areas
     moments = np.c_[points * areas[:, None], areas]
     blocks = np.array_split(patches.points, PATCHES * count // BLOCK)
-    sums = np.vstack([likeness(block, points, scale) @ moments for block in blocks])
+    sums = np.vstack([gaussian_kernel(block, points, scale) @ moments for block in blocks])
     return (sums[:, :3] / sums[:, 3:] - patches.points) / scale
 
 

@@ -99,9 +99,11 @@ def _sample_cloud(points: Points) -> Samples:
     areas = disc_areas(distances)
     # Normals are made to agree along the links where the surface is flattest.
     steps = directions(points[near] - points[:, None])
-    bends = 2 - np.abs(dot(normals[near], normals[:, None])) + np.abs(dot(steps, normals[:, None]))
+    coefficients = (
+        2 - np.abs(dot(normals[near], normals[:, None])) + np.abs(dot(steps, normals[:, None]))
+    )
     links = np.arange(len(points), dtype=np.int32).repeat(count), near.ravel().astype(np.int32)
-    one, other = minimum_spanning_tree(coo_array((bends.ravel(), links))).nonzero()
+    one, other = minimum_spanning_tree(coo_array((coefficients.ravel(), links))).nonzero()
     outwardness = areas * dot(normals, points - np.average(points, 0, areas))
     signs = _agreeing_signs(one, other, dot(normals[one], normals[other]) < 0, outwardness)
     return scatter(points, normals * signs[:, None], areas, areas, SAMPLES)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapegas.arrays import Array, Points
-from shapegas.landmarking.labels import points_of
 from shapegas.landmarking.surfaces.patches import Patches, cut_into_patches
 from shapegas.landmarking.surfaces.sampling import Samples, sample_surface
 from shapegas.specimen import Frame, Specimen, axis_signs
@@ -36,7 +35,9 @@ class Scan:
         axes = signs[:, None] * (principal * stretches * radius) @ principal.T
         inward = np.linalg.inv(axes)
         samples = Samples(own.points - centre, own.normals, own.area).mapped(inward)
-        anchors = {label: (point - centre) @ inward for label, point in points_of(specimen).items()}
+        anchors = {
+            label: (point - centre) @ inward for label, point in specimen.named_points.items()
+        }
         return cls(samples, cut_into_patches(samples), anchors, centre, axes)
 
     def restored(self, points: Points) -> Points:

@@ -9,35 +9,33 @@ import numpy as np
 
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
-from shapegas.geometry.curves import at_fractions, centre_and_radius, resample, signed_area
-from shapegas.placement import Placement
-from shapegas.settings import OUTLINE_LANDMARKS, Placing
+from shapegas.geometry.curves import centre_and_radius, resample, signed_area
+from shapegas.options import OUTLINE_LANDMARKS, LandmarkOptions
 from shapegas.specimen import Curve, Specimen
 
 SAMPLES = 256
 EVERY = np.arange(SAMPLES)
-MOST_COMPARED = 48  # of the sample, since these methods compare each outline with every other
 
 
-def count_of(placing: Placing) -> int:
-    return placing.landmarks or OUTLINE_LANDMARKS
+def count_of(options: LandmarkOptions) -> int:
+    return options.landmarks or OUTLINE_LANDMARKS
 
 
-def curve_of(specimen: Specimen, placing: Placing) -> Curve:
+def curve_of(specimen: Specimen, options: LandmarkOptions) -> Curve:
     if specimen.landmarks is not None:
         raise ShapegasError(
-            f"the method {placing.method} cannot hold anchors, and {specimen.name} has some: "
+            f"the method {options.method} cannot hold anchors, and {specimen.name} has some: "
             "use the method elastic"
         )
     return specimen.curves[0]
 
 
-def outline_of(specimen: Specimen, placing: Placing) -> Points:
+def outline_of(specimen: Specimen, options: LandmarkOptions) -> Points:
     """Anticlockwise, and from the farthest vertex, so that how it was traced is forgotten."""
-    curve = curve_of(specimen, placing)
+    curve = curve_of(specimen, options)
     if not curve.closed:
         raise ShapegasError(
-            f"the method {placing.method} needs closed outlines, and {specimen.name} is an open "
+            f"the method {options.method} needs closed outlines, and {specimen.name} is an open "
             "curve: use the method elastic or equal"
         )
     points = curve.points if signed_area(curve.points) >= 0 else curve.points[::-1]
@@ -49,15 +47,8 @@ def ring_of(outline: Points) -> Array:
     return unit(resample(outline, SAMPLES) @ [1, 1j])
 
 
-def spread_over(sample: Sequence[Specimen]) -> list[Specimen]:
-    chosen = np.linspace(0, len(sample) - 1, min(len(sample), MOST_COMPARED)).round().astype(int)
-    return [sample[index] for index in chosen]
-
-
-def rings_of(sample: Sequence[Specimen], placing: Placing) -> Array:
-    for specimen in sample:  # refuse anchors now, or those specimens alone would be skipped
-        curve_of(specimen, placing)
-    return np.array([ring_of(outline_of(specimen, placing)) for specimen in spread_over(sample)])
+def rings_of(sample: Sequence[Specimen], options: LandmarkOptions) -> Array:
+    return np.array([ring_of(outline_of(specimen, options)) for specimen in sample])
 
 
 def unit(numbers: Array) -> Array:
@@ -79,24 +70,14 @@ def overlaps(rings: Array, reference: Array) -> Array:
     return np.abs(np.fft.ifft(np.fft.fft(rings) * np.fft.fft(reference).conj())) / SAMPLES
 
 
-def likenesses(rings: Array) -> Array:
+def similarities(rings: Array) -> Array:
     return np.array([overlaps(rings, ring).max(axis=1) for ring in rings])
 
 
 def most_typical(rings: Array) -> Array:
-    return rings[likenesses(rings).sum(axis=1).argmax()]
+    return rings[similarities(rings).sum(axis=1).argmax()]
 
 
 def turn_onto(numbers: Array, target: Array) -> complex:
     """The factor, of size 1, that turns points to fit the target."""
     return complex(np.exp(1j * np.angle(np.vdot(unit(numbers), target))))
-
-
-def judged(landmarks: Points, typical: Array) -> Placement:
-    """The quality is the share of the typical landmarks' spread that these fit."""
-    fit = np.vdot(unit(landmarks @ [1, 1j]), unit(typical)) / len(typical)
-    return Placement(landmarks, quality=min(1.0, float(abs(fit)) ** 2))
-
-
-def placed_at(outline: Points, places: Array, typical: Array) -> Placement:
-    return judged(at_fractions(outline, places / SAMPLES), typical)

@@ -15,7 +15,7 @@ ROUNDS = 2  # of matching and then fitting the pose again
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class PolygonMatch:
     """`vertices` of the reference lie at `partners` of the other ring."""
 
     vertices: Array
@@ -39,7 +39,7 @@ def corners(ring: Array) -> Array:
 
 def match_polygon(
     reference: Array, vertices: Array, ring: Array, penalties: Array | None = None
-) -> Match:
+) -> PolygonMatch:
     """The polygon on the ring whose vertices and edges differ least from those of the reference.
 
     It should also cut no more corners. `penalties` is an extra cost for each vertex at each point.
@@ -61,13 +61,13 @@ def best_start(ring: Array, reference: Array) -> int:
 
 def _match_from(
     start: int, reference: Array, vertices: Array, ring: Array, penalties: Array | None
-) -> Match:
+) -> PolygonMatch:
     candidates, polygon = vertices[:, None] + start + SLACK, reference[vertices]
     arcs = np.diff(vertices, append=vertices[0] + SAMPLES)[:, None, None] / SAMPLES
     perimeter = _perimeter(reference)
     extra = 0 if penalties is None else np.take_along_axis(penalties, candidates % SAMPLES, axis=1)
     cuts = _short_cuts(ring, candidates) - _short_cuts(reference, vertices[:, None])
-    match = Match(vertices, vertices + start, np.inf)
+    match = PolygonMatch(vertices, vertices + start, np.inf)
     for _ in range(ROUNDS):
         partners = ring[match.carry(np.arange(SAMPLES)).round().astype(int) % SAMPLES]
         posed = (ring - partners.mean()) * turn_onto(partners, reference)
@@ -95,7 +95,7 @@ def _following(candidates: Array) -> Array:
     return np.concatenate([candidates[1:], candidates[:1] + SAMPLES])
 
 
-def cheapest_cycle(vertices: Array, candidates: Array, costs: Array) -> Match:
+def cheapest_cycle(vertices: Array, candidates: Array, costs: Array) -> PolygonMatch:
     """One candidate for each vertex, in rising order round the ring, by dynamic programming.
 
     `costs[v, a, b]` is for going from candidate a of vertex v to candidate b of the next. A first
@@ -106,7 +106,9 @@ def cheapest_cycle(vertices: Array, candidates: Array, costs: Array) -> Match:
     held = np.full(len(anywhere), np.inf)
     held[_cheapest_path(costs, anywhere)[0][middle]] = 0
     choices, error = _cheapest_path(np.roll(costs, -middle, axis=0), held)
-    return Match(vertices, candidates[np.arange(len(vertices)), np.roll(choices, middle)], error)
+    return PolygonMatch(
+        vertices, candidates[np.arange(len(vertices)), np.roll(choices, middle)], error
+    )
 
 
 def _cheapest_path(costs: Array, ends: Array) -> tuple[Array, float]:

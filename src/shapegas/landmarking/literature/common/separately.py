@@ -1,45 +1,53 @@
 """Methods that look at each outline on its own, and number its landmarks from the bottom left."""
 
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Array, Named, Points
+from shapegas.arrays import Points
+from shapegas.geometry.plane import as_complex
+from shapegas.landmarking.literature.common.method import Method, compared_with
 from shapegas.landmarking.literature.common.outlines import (
     count_of,
-    judged,
-    likenesses,
     outline_of,
     rings_of,
-    spread_over,
+    similarities,
 )
 from shapegas.landmarking.prepare import usual_frame
-from shapegas.placement import Placement
-from shapegas.runtime.workers import Workers
-from shapegas.settings import Placing
+from shapegas.landmarks import Placement
+from shapegas.options import LandmarkOptions
 from shapegas.specimen import Frame, Specimen
 
 
-@dataclass(frozen=True)
-class Separately:
-    """`landmarks_of(outline, count, seed)` gets an anticlockwise outline, with y pointing up."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Separately(Method):
+    """They learn only which way is `up`, and a typical specimen's landmarks to judge others by."""
 
-    landmarks_of: Callable[[Points, int, int], Points]
+    up: int
+    typical: Points
 
-    def learn(self, sample: Sequence[Specimen], placing: Placing, workers: Workers) -> Named:
-        """Only which way is up, and a typical specimen's landmarks to judge the others by."""
-        up = np.array(-1 if usual_frame(sample) == Frame.Y_DOWN else 1)
-        typical = spread_over(sample)[likenesses(rings_of(sample, placing)).sum(axis=1).argmax()]
-        return {"up": up, "typical": self._landmarks(typical, placing, up)}
+    @staticmethod
+    @abstractmethod
+    def landmarks_of(outline: Points, count: int, seed: int) -> Points:
+        """On an anticlockwise outline, with y pointing up."""
 
-    def place(self, template: Named, placing: Placing, specimen: Specimen) -> Placement:
-        landmarks = self._landmarks(specimen, placing, template["up"])
-        return judged(landmarks, template["typical"] @ [1, 1j])
+    @classmethod
+    def fields(cls, sample: Sequence[Specimen], options: LandmarkOptions) -> dict[str, Any]:
+        up = -1 if usual_frame(sample) == Frame.Y_DOWN else 1
+        typical = sample[similarities(rings_of(sample, options)).sum(axis=1).argmax()]
+        return {"up": up, "typical": cls._landmarks(typical, options, up)}
 
-    def _landmarks(self, specimen: Specimen, placing: Placing, up: Array) -> Points:
-        upright = (outline_of(specimen, placing) * [1, up])[:: int(up)]
-        return self.landmarks_of(upright, count_of(placing), placing.seed) * [1, up]
+    def place(self, specimen: Specimen) -> Placement:
+        landmarks = self._landmarks(specimen, self.options, self.up)
+        return compared_with(as_complex(self.typical), landmarks)
+
+    @classmethod
+    def _landmarks(cls, specimen: Specimen, options: LandmarkOptions, up: int) -> Points:
+        upright = (outline_of(specimen, options) * [1, up])[::up]
+        return cls.landmarks_of(upright, count_of(options), options.seed) * [1, up]
 
 
 def from_bottom_left(points: Points) -> Points:

@@ -6,7 +6,7 @@ import { canUndo, edit, editEvents, edits, isExcluded, undo } from "./edits.js";
 import { Figure } from "./figure.js";
 import { badgesOf, startGallery } from "./gallery.js";
 import { isChanged, nameSelection, revertSelection, selectedPoint } from "./selection.js";
-import { look, model, palette, specimens } from "./study.js";
+import { shapeStyle, model, palette, specimens } from "./study.js";
 
 /** Gives a function that opens a specimen. */
 export function startChecking() {
@@ -70,7 +70,7 @@ function showControls(selection) {
 
 /** The mean in the same colours, which shows where the selected landmark belongs. */
 function guideDrawing(index) {
-  const shape = { ...look.along, points: model.mean, size: 2.2, dots: look.guessed ? 2.5 : 0 };
+  const shape = { ...shapeStyle.along, points: model.mean, size: 2.2, dots: shapeStyle.guessed ? 2.5 : 0 };
   const ring = {
     kind: "dots",
     points: index >= 0 ? [model.mean[index]] : [],

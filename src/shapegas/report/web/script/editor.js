@@ -6,7 +6,7 @@ import { Figure } from "./figure.js";
 import { pointAt, pointNear } from "./picking.js";
 import { moveSelection, revertSelection, selectedPoint } from "./selection.js";
 import { specimenDrawing } from "./specimen.js";
-import { dimensions, look, model, palette } from "./study.js";
+import { dimensions, shapeStyle, model, palette } from "./study.js";
 import { add, clamp, subtract } from "./vectors.js";
 
 export const ZOOM_STEP = 1.5;
@@ -66,7 +66,7 @@ export class Editor {
   pressed(press) {
     let held = this.near(pointerIn(press), press.pointerType === "touch" ? 18 : 10);
     // Landmarks cover a surface, so there a drag turns it unless the landmark was selected first.
-    if (look.faces.length && held?.index >= 0 && held.index !== this.selection.index) held = null;
+    if (shapeStyle.faces.length && held?.index >= 0 && held.index !== this.selection.index) held = null;
     const dragged = (spot, step, first) => {
       if (!held) return this.shift(step, press.shiftKey);
       if (first) this.select(held);

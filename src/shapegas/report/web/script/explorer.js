@@ -3,7 +3,7 @@
 import { byId, element } from "./dom.js";
 import { Figure } from "./figure.js";
 import { numberText } from "./items.js";
-import { look, model, modeName, palette, shapeAt, specimens } from "./study.js";
+import { shapeStyle, model, modeName, palette, shapeAt, specimens } from "./study.js";
 import { savePoints } from "./table.js";
 import { distance, largest } from "./vectors.js";
 
@@ -44,7 +44,7 @@ export function startExplorer() {
     figure.redraw();
   };
   placeEvents.addEventListener("change", show);
-  byId("differences").checked = look.faces.length > 0;
+  byId("differences").checked = shapeStyle.faces.length > 0;
   byId("differences").onchange = figure.redraw;
   byId("to-mean").onclick = () => setPlaces({ chosen: MEAN, pointedAt: null });
   byId("save-shape").onclick = () => {
@@ -75,18 +75,18 @@ const differencesOf = (points) => points.map((point, index) => distance(point, m
 
 function shapeDrawing(extent, fullScale) {
   const points = shapeAt(shownPlace().scores);
-  const shape = { ...look.style, points };
+  const shape = { ...shapeStyle.plain, points };
   const body = { kind: "shape", points, fill: palette.wash };
   const moves = points.map((point, index) => [model.mean[index], point]);
   const marks = [
-    ...(look.runs.length ? [body, { ...look.ghost, points: model.mean }] : []),
-    ...(look.guessed ? [{ kind: "lines", points: moves, colour: palette.grey }] : []),
+    ...(shapeStyle.runs.length ? [body, { ...shapeStyle.ghost, points: model.mean }] : []),
+    ...(shapeStyle.guessed ? [{ kind: "lines", points: moves, colour: palette.grey }] : []),
     shape,
   ];
   const drawing = { name: "shape", panels: [{ marks }], extent, aspect: 0.86 };
   if (!byId("differences").checked) return drawing;
   const values = differencesOf(points).map((length) => length / fullScale);
-  Object.assign(shape, look.heat, { points, values });
+  Object.assign(shape, shapeStyle.heat, { points, values });
   const key = { title: "Distance from the mean", stops: shape.stops, low: 0, high: fullScale };
   return { ...drawing, key };
 }

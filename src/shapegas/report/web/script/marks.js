@@ -1,7 +1,7 @@
 // The marks of drawing.py, as items. Once a surface is drawn in a frame, it hides what is behind it.
 
 import { colourAt, image, marker, path, rectangle, text, textWidth } from "./items.js";
-import { look, palette } from "./study.js";
+import { shapeStyle, palette } from "./study.js";
 import { renderSurface } from "./surface.js";
 import { subtract } from "./vectors.js";
 
@@ -41,7 +41,7 @@ const PAINTERS = {
 
   shape(mark, frame) {
     const places = mark.points.map(frame.project);
-    if (!look.faces.length) return [...outline(mark, places), ...landmarkDots(mark, places)];
+    if (!shapeStyle.faces.length) return [...outline(mark, places), ...landmarkDots(mark, places)];
     const { item, depthAt } = renderSurface(mark, places, frame);
     frame.depthAt = depthAt;
     const dots = {
@@ -61,8 +61,8 @@ function outline({ colour, fill, size, values, stops }, places) {
       run.map((index) => places[index]),
       style,
     );
-  if (look.guessed) return look.runs.map((run) => line(run, { stroke: colour, opacity: 0.5 }));
-  return look.runs.flatMap((run) => {
+  if (shapeStyle.guessed) return shapeStyle.runs.map((run) => line(run, { stroke: colour, opacity: 0.5 }));
+  return shapeStyle.runs.flatMap((run) => {
     const style = { width: size, fill: run[0] === run.at(-1) && fill };
     if (!values) return [line(run, { ...style, stroke: colour })];
     const steps = run.slice(1).map((to, step) => {

@@ -6,7 +6,7 @@ import { Figure } from "./figure.js";
 import { paintSpecimen } from "./gallery.js";
 import { extentOf, shapeFrame } from "./layout.js";
 import { markItems } from "./marks.js";
-import { look, model, modeName, palette, rows, shapeAt, specimens, study } from "./study.js";
+import { shapeStyle, model, modeName, palette, rows, shapeAt, specimens, study } from "./study.js";
 import { add, boxOf, nearest, range } from "./vectors.js";
 import { modelView } from "./view.js";
 
@@ -159,7 +159,7 @@ function morphospaceDrawing(width) {
 }
 
 function smallShapes({ box: [left, top, width, height], locate, sharpness }, modes) {
-  const columns = Math.max(3, Math.round(width / (look.faces.length ? 130 : 95)));
+  const columns = Math.max(3, Math.round(width / (shapeStyle.faces.length ? 130 : 95)));
   const lines = Math.round((columns * height) / width);
   const [across, down] = [width / columns, height / lines];
   const cells = range(columns * lines).map((cell) => {
@@ -173,7 +173,7 @@ function smallShapes({ box: [left, top, width, height], locate, sharpness }, mod
   );
   return cells.flatMap(({ box, points }) =>
     markItems(
-      { ...look.small, points },
+      { ...shapeStyle.small, points },
       shapeFrame(extent, modelView(), box, { zoom: 0.96, sharpness }),
     ),
   );

@@ -5,44 +5,18 @@ import { button, byId, element } from "./dom.js";
 import { editEvents, edits, isExcluded, landmarksOf, movedOn, namedOn } from "./edits.js";
 import { isEstimated, model, placedLandmarks, rowOf, rows, specimens, study } from "./study.js";
 import { savePoints, saveTable } from "./table.js";
-import { distance } from "./vectors.js";
 
 const listed = (table, labelOf = (key) => key) =>
   [...table].flatMap(([name, points]) => [...points].map(([key, at]) => [name, labelOf(key), at]));
 
 /** A landmark that an anchor already holds keeps that anchor's label. */
 function anchorLabel(index) {
-  if (!/^\d+$/.test(model.labels[index])) return model.labels[index];
-  const known = new Set();
-  for (const [name, label, point] of study.anchors) {
-    if (known.has(label) || !rowOf.has(name)) continue;
-    const away = placedLandmarks(rowOf.get(name)).map((landmark) => distance(landmark, point));
-    if (away[index] === Math.min(...away)) return label;
-    known.add(label);
-  }
-  let label = `landmark ${model.labels[index]}`;
-  while (known.has(label)) label += "b"; // landmarks may have been renumbered since
-  return label;
-}
-
-/**
- * An anchor's place on the template is the median over the specimens that have it. So a dragged
- * landmark is also written, where it now is, for a greater number of well-matched specimens.
- */
-function anchorsFor(index) {
-  const label = anchorLabel(index);
-  const dragged = rows.filter((row) => movedOn(row).has(index));
-  const sound = (row) => specimens.included[row] && !isExcluded(row) && !isEstimated(row, index);
-  const others = rows.filter(
-    (row) => sound(row) && !movedOn(row).has(index) && !namedOn(row).has(label),
-  );
-  const chosen = [...dragged, ...others.slice(-dragged.length - 2)];
-  return chosen.map((row) => [specimens.names[row], label, landmarksOf(row)[index]]);
+  const label = model.labels[index];
+  return /^\d+$/.test(label) ? `landmark ${label}` : label;
 }
 
 function automaticAnchors() {
-  const dragged = new Set(listed(edits.moved).map(([, index]) => index));
-  const all = [...listed(edits.named), ...[...dragged].flatMap(anchorsFor)];
+  const all = [...listed(edits.named), ...listed(edits.moved, anchorLabel)];
   return [...new Map(all.map((point) => [JSON.stringify(point.slice(0, 2)), point])).values()];
 }
 

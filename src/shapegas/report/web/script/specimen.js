@@ -1,7 +1,7 @@
 // One specimen as a drawing: its landmarks in their colours, over its photo.
 
 import { landmarksOf, movedOn, namedOn } from "./edits.js";
-import { isEstimated, look, palette, placedLandmarks, specimens } from "./study.js";
+import { isEstimated, shapeStyle, palette, placedLandmarks, specimens } from "./study.js";
 import { specimenView } from "./view.js";
 
 /** `width` is that of the picture in pixels, and sets the weight of dots and lines. */
@@ -11,11 +11,11 @@ export function specimenDrawing(row, width) {
   const weight = Math.max(0.45, Math.min(1, width / 420));
   const large = weight > 0.7;
   const shape = {
-    ...look.along,
+    ...shapeStyle.along,
     points,
-    fill: photo ? null : look.along.fill,
+    fill: photo ? null : shapeStyle.along.fill,
     size: large ? 1.6 : 2.8,
-    dots: large || look.guessed ? weight * look.along.dots : 0,
+    dots: large || shapeStyle.guessed ? weight * shapeStyle.along.dots : 0,
     rim: large && palette.ink,
     hollow: points.map((_, index) => isEstimated(row, index) && !movedOn(row).has(index)),
   };

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 import { add, range } from "./vectors.js";
 
 export const study = JSON.parse(byId("study").textContent);
-export const { look, model, palette, specimens } = study;
+export const { shapeStyle, model, palette, specimens } = study;
 export const dimensions = model.mean[0].length;
 export const rows = range(specimens.names.length);
 export const rowOf = new Map(specimens.names.map((name, row) => [name, row]));

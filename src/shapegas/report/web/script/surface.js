@@ -1,7 +1,7 @@
 // A smoothly lit surface as a picture, drawn with a depth buffer and no graphics driver.
 
 import { image, rgbAt } from "./items.js";
-import { look } from "./study.js";
+import { shapeStyle } from "./study.js";
 import { add, boxOf, cross, dot, subtract } from "./vectors.js";
 
 /**
@@ -23,7 +23,7 @@ export function renderSurface({ values, stops, fill }, points, { box, sharpness 
   });
   const picture = new ImageData(width, height);
   const depths = new Float32Array(width * height).fill(-Infinity);
-  for (const [a, b, c] of look.faces)
+  for (const [a, b, c] of shapeStyle.faces)
     fillTriangle(corners[a], corners[b], corners[c], picture, depths);
 
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
@@ -37,15 +37,15 @@ export function renderSurface({ values, stops, fill }, points, { box, sharpness 
 
 /** Whichever side of the surface shows is lit. */
 function lightsOn(points) {
-  const [right, up, near] = look.light;
+  const [right, up, near] = shapeStyle.light;
   const normals = points.map(() => [0, 0, 0]);
-  for (const face of look.faces) {
+  for (const face of shapeStyle.faces) {
     const [a, b, c] = face.map((corner) => points[corner]);
     const normal = cross(subtract(b, a), subtract(c, a));
     for (const corner of face) normals[corner] = add(normals[corner], normal);
   }
   const facing = (normal) => dot(normal, [right, -up, near]) / (Math.hypot(...normal) || 1);
-  return normals.map((normal) => look.ambient + Math.abs(facing(normal)));
+  return normals.map((normal) => shapeStyle.ambient + Math.abs(facing(normal)));
 }
 
 /** A corner is x, y, depth, red, green and blue. */

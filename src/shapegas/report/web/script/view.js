@@ -1,10 +1,10 @@
 // The direction from which shapes are seen, which all figures share. A view's rows point right,
 // up and, in 3D, at the reader.
 
-import { look, specimens } from "./study.js";
+import { shapeStyle, specimens } from "./study.js";
 import { multiply } from "./vectors.js";
 
-let view = look.view;
+let view = shapeStyle.view;
 export const viewEvents = new EventTarget();
 
 function setView(matrix) {

@@ -1,0 +1,99 @@
+"""Joining the landmarks that `train` is given to their photos."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shapegas.commands.reading import matching
+from shapegas.errors import ShapegasError
+from shapegas.formats import in_frame, read_named_points
+from shapegas.geometry.plane import as_complex
+from shapegas.results import store
+from shapegas.results.study import Study
+from shapegas.runtime.publish import is_ours
+from shapegas.specimen import Entry, Frame, Skipped, Specimen
+
+SMALLEST_RADIUS = 3  # pixels
+
+
+def annotated(entries: list[Entry], shapes: Any) -> tuple[list[Entry], tuple[str, ...]]:
+    """The photos that have landmarks, with those in their pixels."""
+    names = dict.fromkeys(entry.name for entry in entries)
+    by_photo: dict[str, Specimen] = {}
+    remarks: tuple[str, ...] = ()
+    for source in _sources(shapes, names):  # a later one corrects an earlier one
+        marked = {_photo_name(one, names): one for one in _read_shapes(source)}
+        matches, unknown = matching(marked, entries, source)
+        by_photo |= {photo: marked[name] for name, photo in matches.items()}
+        remarks += unknown
+    joined = [_with_shape(e, by_photo[e.name]) for e in entries if e.name in by_photo]
+    if bare := len(entries) - len(joined):
+        remarks += (f"{bare} of the photos had no landmarks to learn from.",)
+    return joined, remarks
+
+
+def _sources(shapes: Any, names: Collection[str]) -> list[Any]:
+    """Bare arrays take the photos' names, in order."""
+    if isinstance(shapes, np.ndarray):
+        shapes = list(shapes) if shapes.ndim == 3 else [shapes]
+    sources = list(shapes) if isinstance(shapes, list | tuple) else [shapes]
+    if not all(isinstance(source, np.ndarray | list) for source in sources):
+        return sources
+    if len(sources) != len(names):
+        raise ShapegasError(f"there are {len(sources)} shapes for {len(names)} photos")
+    return [dict(zip(names, sources))]
+
+
+def _read_shapes(source: Any) -> list[Specimen]:
+    """Results know which of their specimens were left out, unless their table has been edited."""
+    if isinstance(source, str | PathLike):
+        path = Path(source)
+        folder = path.parent if path.name == "landmarks.csv" else path
+        table = folder / "landmarks.csv"
+        if (folder / store.STUDY_FILE).is_file() and table.is_file():
+            source = store.load(folder) if is_ours(table) else table
+    if isinstance(source, Study):
+        source.require_trusted()
+        specimens = source.with_points(source.landmark_set)
+    else:
+        specimens = read_named_points(source)
+    return [one for one in specimens if one.in_model is not False]
+
+
+def _photo_name(shape: Specimen, names: Collection[str]) -> str:
+    """A TPS file calls its specimens what it likes, and names the picture apart."""
+    named = Path(shape.picture.name).stem if shape.picture else ""
+    return named if named in names else shape.name
+
+
+def _with_shape(entry: Entry, shape: Specimen) -> Entry:
+    if isinstance(entry, Skipped):
+        return entry
+    if shape.landmarks is not None and shape.landmarks.shape[1] != 2:
+        raise ShapegasError(f"the landmarks of {shape.name} are 3D, so they cannot lie on a photo")
+    shape = in_frame(replace(shape, picture=entry.picture or shape.picture), Frame.Y_DOWN)
+    return replace(entry, landmarks=shape.landmarks, labels=shape.labels, curves=shape.curves)
+
+
+def checked(entry: Entry) -> Entry:
+    """Skipped, unless the landmarks lie on the photo and the photo shows something."""
+    if isinstance(entry, Skipped) or entry.picture is None or entry.landmarks is None:
+        return entry
+    size = entry.picture.size or (0, 0)
+    points = entry.landmarks[np.isfinite(entry.landmarks).all(axis=1)]
+    try:
+        if ((points > -1) & (points < size)).all(axis=1).sum() <= len(points) / 2:
+            raise ShapegasError("most of its landmarks are not on the photo: they must be pixels")
+        if as_complex(points).std() < SMALLEST_RADIUS:
+            raise ShapegasError(
+                f"its landmarks lie within {SMALLEST_RADIUS} pixels of their centre"
+            )
+        if not np.ptp(entry.picture.rgb(max(*size, 512) // 8), axis=(0, 1)).any():
+            raise ShapegasError("the photo is blank")
+    except ShapegasError as error:
+        return Skipped(entry.name, entry.source, str(error))
+    return entry

@@ -1,0 +1,1 @@
+"""Outlines and points that were drawn on pictures."""

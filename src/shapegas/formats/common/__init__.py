@@ -1,0 +1,1 @@
+"""What the readers and writers share: text, names, points, frames and limits."""

@@ -1,0 +1,139 @@
+"""From what the user typed (files, folders, patterns) to the files that may be input."""
+
+import glob
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from shapegas.errors import ShapegasError
+from shapegas.formats.common import limits
+from shapegas.formats.registry import Kind, kind_of, stem
+from shapegas.runtime.publish import is_ours
+
+Place = str | PathLike[str]
+
+RESULT_FILES = frozenset({"landmarks.csv", "specimens.csv", "scores.csv", "modes.csv"})
+_SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__"})
+
+
+@dataclass
+class Found:
+    """`named` files were asked for one by one; the other `files` lay in a folder."""
+
+    files: list[Path] = field(default_factory=list)
+    named: set[Path] = field(default_factory=set)
+    passed_over: list[Path] = field(default_factory=list)
+
+
+def find_files(places: Iterable[Place]) -> Found:
+    found = Found()
+    for place in places:
+        path = Path(place).expanduser() if str(place).startswith("~/") else Path(place)
+        if path.is_file():
+            found.files.append(path)
+            found.named.add(path)
+            continue
+        inside = _listing(path)
+        wanted = _wanted(inside, path)
+        if not wanted:
+            results = path / "landmarks.csv"
+            hint = f" but earlier results: to use those, name {results}" if results.exists() else ""
+            raise ShapegasError(f"{path} holds no images, outlines, scans or landmarks{hint}")
+        found.files += [file for file in inside if file in wanted]
+        found.passed_over += [file for file in inside if file not in wanted and _is_news(file)]
+    first_mentions: dict[Path, Path] = {}
+    for file in found.files:
+        first_mentions.setdefault(file.parent.resolve() / file.name, file)
+    found.files = list(first_mentions.values())
+    _keep_local_particles(found)
+    return found
+
+
+def find_pictures(places: Place | Iterable[Place]) -> list[Path]:
+    """The pictures among these files, folders and patterns, whatever lies beside them."""
+    found = find_files([places] if isinstance(places, str | PathLike) else places)
+    return [file for file in found.files if kind_of(file) is Kind.PICTURE]
+
+
+def _listing(path: Path) -> list[Path]:
+    if path.is_dir():
+        return list(_walk([path], set()))
+    if path.exists():
+        raise ShapegasError(f"{path} is neither a file nor a folder")
+    # Brackets in the name of a folder that exists are not a pattern.
+    root = next(parent for parent in (*path.parents, Path()) if parent.is_dir())
+    pattern = str(path.relative_to(root))
+    matches = [root / name for name in glob.iglob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+    if not matches:
+        cause = (
+            "no file matches" if re.search(r"[*?]", pattern) else "there is no such file or folder"
+        )
+        raise ShapegasError(f"{path}: {cause}")
+    return list(dict.fromkeys(_walk(matches, set())))
+
+
+def _walk(paths: Iterable[Path], seen: set[Path], depth: int = 0) -> Iterator[Path]:
+    for path in sorted(paths, key=_natural_order):
+        if not path.is_dir():
+            if path.is_file() or not path.exists():  # a broken link is reported when it is read
+                yield path
+        elif path.resolve() not in seen:  # links can lead back
+            if depth > limits.NESTING:
+                raise ShapegasError(f"{path}: folders may be {limits.NESTING} deep at most")
+            seen.add(path.resolve())
+            yield from _walk(filter(_is_visible, path.iterdir()), seen, depth + 1)
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    """leaf2 comes before leaf10."""
+    parts = re.split(r"([0-9]+)", str(path).casefold())
+    return [int(part) if n % 2 else part for n, part in enumerate(parts)], str(path)
+
+
+def _is_visible(path: Path) -> bool:
+    return not path.name.startswith((".", "~$")) and path.name.lower() not in _SYSTEM_FILES
+
+
+def _wanted(files: list[Path], root: Path) -> set[Path]:
+    """Without earlier results, and without the tables and notes that lie among images or scans."""
+    kinds = {file: kind for file in files if (kind := kind_of(file))}
+    parents = {file.parent for file in kinds}
+    results = {folder for folder in parents if _holds_results(folder)}
+    # Asking for a folder inside the results, such as the demo's photos, is asking for its files.
+    inside = {folder for folder in parents if not results.isdisjoint((folder, *folder.parents))}
+    wanted = {
+        file
+        for file in kinds
+        if not (file.name in RESULT_FILES and file.parent in results)
+        and not (file.parent in inside and root.is_dir() and is_ours(file))
+    }
+    present = {kinds[file] for file in wanted}
+    if Kind.SCAN in present:
+        scans = {file for file in wanted if kinds[file] is Kind.SCAN}
+        stems = Counter(file.with_name(stem(file)) for file in scans)
+        return {f for f in scans if stems[f.with_name(stem(f))] == 1 or not is_ours(f)} or scans
+    return {file for file in wanted if kinds[file] is not Kind.TABLE or Kind.PICTURE not in present}
+
+
+def _holds_results(folder: Path) -> bool:
+    marks = ("model.npz", "specimens.csv", "report.html", "landmarks.csv")
+    present = {name for name in marks if (folder / name).is_file()}
+    return len(present) > 1 and not present.isdisjoint(("model.npz", "report.html"))
+
+
+def _is_news(file: Path) -> bool:
+    """Whether a user could have expected this file to be read."""
+    quiet = (".md", ".rst", ".pdf", ".docx", ".html", ".npz", ".raw", ".gz", ".mtl", ".log")
+    ordinary = file.suffix.lower() in quiet or kind_of(file) is Kind.TABLE
+    return not ordinary and not _holds_results(file.parent)
+
+
+def _keep_local_particles(found: Found) -> None:
+    """ShapeWorks writes each specimen twice: in its own frame, and aligned."""
+    local = {str(file).removesuffix("_local.particles") for file in found.files}
+    aligned = {Path(f"{start}_world.particles") for start in local}
+    found.passed_over += [file for file in found.files if file in aligned]
+    found.files = [file for file in found.files if file not in aligned]

@@ -1,0 +1,1 @@
+"""The landmark files of morphometrics programs."""

@@ -1,0 +1,1 @@
+"""CSV files and workbooks: of coordinates, of groups, and of names."""

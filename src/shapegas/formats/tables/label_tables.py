@@ -1,0 +1,81 @@
+"""Small tables that list specimens or landmarks: names to exclude, sliders, and pairs."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shapegas.arrays import Array
+from shapegas.errors import ShapegasError
+from shapegas.formats.common.names import match_names
+from shapegas.formats.common.text import EmptyFile, cell_text, naming, quoted
+from shapegas.formats.tables.cells import NAME_COLUMNS, column_named, plain, read_small_tables
+from shapegas.wording import listed
+
+
+def read_names(source: Any) -> tuple[str, ...]:
+    """Names from a list, from a file with one on each line, or from a table's specimen column."""
+    if not isinstance(source, str | os.PathLike):
+        return tuple(map(str, source))
+    with naming(source):
+        try:
+            table = read_small_tables(Path(source))[0]
+        except EmptyFile:
+            return ()
+    rows = [cells for _, cells in table if not cells[0].startswith("# ")]
+    for number, cells in enumerate(rows):
+        if (column := column_named(cells, (*NAME_COLUMNS, "exclude", "excluded"))) is not None:
+            return tuple(row[column] for row in rows[number + 1 :] if row[column])
+    return tuple(filter(None, rows[0] if len(rows) == 1 else (cells[0] for cells in rows)))
+
+
+def read_sliders(source: Any, labels: Sequence[str]) -> Array:
+    """For each sliding landmark, the indices of its neighbour before, itself, and the one after."""
+    with naming(source):
+        sliders = _label_rows(source, ("before", "slide", "after"), labels)
+        slid, counts = np.unique(sliders[:, 1], return_counts=True)
+        if counts.max() > 1:
+            raise ShapegasError(f"landmark {labels[slid[counts.argmax()]]} slides more than once")
+    return sliders
+
+
+def read_pairs(source: Any, labels: Sequence[str]) -> Array:
+    """The indices of each left landmark and its right twin."""
+    with naming(source):
+        return _label_rows(source, ("left", "right"), labels)
+
+
+def _label_rows(source: Any, titles: tuple[str, ...], labels: Sequence[str]) -> Array:
+    """A table whose cells are labels, as indices. Without a header, the columns are in order."""
+    if isinstance(source, str | os.PathLike):
+        rows = read_small_tables(Path(source), "\t;, ")[0]
+    else:
+        listing = [source.columns, *source.to_numpy()] if hasattr(source, "columns") else source
+        rows = [(n, [cell_text(value) for value in row]) for n, row in enumerate(listing, start=1)]
+    columns = list(range(len(titles)))
+    for number, (_, cells) in enumerate(rows):
+        headings = [plain(cell).replace("slider", "slide") for cell in cells]
+        if set(titles) <= set(headings):
+            columns, rows = list(map(headings.index, titles)), rows[number + 1 :]
+            break
+    else:
+        if any(len(cells) < len(titles) or any(cells[len(titles) :]) for _, cells in rows):
+            raise ShapegasError(f"it needs the columns {', '.join(titles)}")
+    if not rows:
+        raise ShapegasError("it has no rows")
+    matches: dict[str, str] = {}
+    for n in columns:  # apart, because one column may say 2 and another 2.0
+        matches |= match_names((cells[n] for _, cells in rows), labels)
+    places, found = {label: n for n, label in enumerate(labels)}, []
+    for line, cells in rows:
+        if unknown := [cells[n] for n in columns if cells[n] not in matches]:
+            raise ShapegasError(
+                f"line {line}: no landmark is labelled {quoted(unknown[0])}; "
+                f"the labels are {listed(labels, 5)}"
+            )
+        found.append(tuple(places[matches[cells[n]]] for n in columns))
+        if len(set(found[-1])) < len(titles):
+            raise ShapegasError(f"line {line} names one landmark twice")
+    return np.array(list(dict.fromkeys(found)))

@@ -1,0 +1,77 @@
+"""A photo at every coarseness, and the grids on which it is looked at."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapegas.arrays import Array
+from shapegas.landmarking.appearance import cells
+from shapegas.landmarking.appearance.cells import CELL, CHANNELS, DIRECTIONS
+
+
+@dataclass(frozen=True, eq=False)
+class Pyramid:
+    """Places are in the pixels of the whole photo, of `size`, even if less of it was decoded.
+
+    A `mirrored` pyramid shows the photo flipped from left to right.
+    """
+
+    levels: tuple[Array, ...]
+    size: tuple[int, int]
+    mirrored: bool = False
+
+    @classmethod
+    def of(cls, rgb: Array, size: tuple[int, int], colour: bool = True) -> "Pyramid":
+        levels: list[Array] = [np.empty(rgb.shape[:2], np.uint32)]
+        cells.pack(rgb.ravel(), colour, levels[0].ravel())
+        while min(levels[-1].shape) >= 8:
+            levels.append(np.empty(np.array(levels[-1].shape) // 2, np.uint32))
+            cells.halve(*levels[-2:])
+        return cls(tuple(levels), size)
+
+    def facing(self, points: Array) -> Array:
+        """From the photo's own pixels to the pyramid's, or back."""
+        return self.size[0] - 1 - points.conj() if self.mirrored else points
+
+    def describe(self, places: Array, inside: Array | None = None, rows: int = 0) -> Array:
+        """(grids, channels, cells down, cells across), for (grids, samples down, samples across).
+
+        `inside` says how surely each sample lies on the object; without it, only edges are given.
+        """
+        count, height, width = places.shape
+        channels = DIRECTIONS if inside is None else CHANNELS
+        inside = np.empty(0) if inside is None else inside.reshape(height * width)
+        described = np.empty((count, channels, height * width // CELL**2), np.float32)
+        places, inside = np.ascontiguousarray(places, np.complex64), np.asarray(inside, np.float32)
+        level, zoom = self._level_for(places)
+        cells.describe(level, places, zoom, rows or height, inside, described)
+        return described.reshape(count, channels, height // CELL, width // CELL)
+
+    def values(self, places: Array) -> Array:
+        """(3, samples down, samples across): brightness, and two colour differences."""
+        level, zoom = self._level_for(places)
+        values = np.empty((3, places.size), np.float32)
+        cells.sample(level, places.astype(np.complex64).ravel(), zoom, values)
+        return values.reshape(3, *places.shape)
+
+    def _level_for(self, places: Array) -> tuple[Array, Array]:
+        """The level with about a pixel for each sample, and the scales and shifts into it."""
+        step = np.abs(places[..., 0, -1] - places[..., 0, 0]).mean() / places.shape[-1]
+        scale = np.divide(self.levels[0].shape[::-1], self.size)
+        level = min(int(np.log2(max(1, step * scale[0] * 2**0.5))), len(self.levels) - 1)
+        scale /= 2**level
+        zoom = np.array([*scale, *(scale - 1) / 2], np.float32)
+        if self.mirrored:
+            zoom[::2] = -zoom[0], zoom[2] + zoom[0] * (self.size[0] - 1)
+        return self.levels[level], zoom
+
+
+def lattice(rows: int, columns: int) -> Array:
+    """Points one unit apart, about zero."""
+    x, y = (np.arange(count, dtype=np.float32) - (count - 1) / 2 for count in (columns, rows))
+    return x + 1j * y[:, None]
+
+
+def samples(rows: int, columns: int) -> Array:
+    """The samples of so many cells, each one unit wide, about zero."""
+    return lattice(CELL * rows, CELL * columns) * (1 / CELL)

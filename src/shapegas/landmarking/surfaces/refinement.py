@@ -1,0 +1,149 @@
+"""From a template that lies near a specimen, to points that lie on it."""
+
+import numpy as np
+from scipy.sparse import coo_array, diags_array
+from scipy.sparse.linalg import LinearOperator, cg
+from scipy.spatial import KDTree
+
+from shapegas.arrays import Array, Mask, Points
+from shapegas.geometry.meshes import area_vectors, dot, lengths
+from shapegas.landmarking.surfaces.deformation import ANCHOR_WEIGHT, RANK, Constraints
+from shapegas.landmarking.surfaces.matches import counterparts
+from shapegas.landmarking.surfaces.patches import Patches, gaussian_kernel, turned
+from shapegas.landmarking.surfaces.registration import Registrar
+from shapegas.landmarking.surfaces.sampling import Samples
+from shapegas.landmarking.surfaces.scan import Scan
+
+SIDES = 0.12  # the weight on normals that keeps a match on its own side of a thin wall
+STEPS = 3
+ITERATIONS = 20  # of conjugate gradients
+STIFFNESS = 0.03
+JITTER = 0.06  # RMS radii
+OUTLYING = 6  # times the median gap, at which a match counts for half
+REACH = 1.2  # patches, from which a landmark is pulled
+GRAIN = 0.25  # patches, by which it is pulled just because their middles differ
+DIFFUSION_STEPS = 12
+
+
+class Target:
+    """A specimen, turned into the template's pose."""
+
+    def __init__(self, scan: Scan, turn: Array) -> None:
+        self.turn = turn
+        self.samples = scan.samples.mapped(turn)
+        self.patches = Patches(turned(scan.patches.values, turn), scan.patches.areas)
+        self._tree = KDTree(self.samples.joined(SIDES), balanced_tree=False, compact_nodes=False)
+
+    def nearest(self, points: Points, normals: Array) -> tuple[Points, Array]:
+        """The nearest samples that face the same way, and their normals."""
+        found = self._tree.query(np.hstack([points, SIDES * normals]), eps=1)[1]
+        return self.samples.points[found], self.samples.normals[found]
+
+    def projected(self, points: Points, normals: Array) -> Points:
+        """Onto a small disc round the nearest sample."""
+        centres, facing = self.nearest(points, normals)
+        slides = points - centres - dot(points - centres, facing)[:, None] * facing
+        reach = self.samples.spacing
+        return centres + slides * (reach / np.maximum(lengths(slides), reach))[:, None]
+
+
+def refine_deformation(
+    registrar: Registrar,
+    target: Target,
+    deformation: Array,
+    constraints: Constraints,
+    steps: int = STEPS,
+) -> Array:
+    """The bend that closes the last gaps along the normals, both ways, and is free to slide."""
+    deformations, facing, theirs = (
+        registrar.deformations,
+        registrar.template.normals,
+        target.patches,
+    )
+    sought = np.hstack([theirs.points, SIDES * theirs.normals])
+    basis = np.vstack([deformations.basis, deformations.basis_at(constraints.template)])
+    held = np.tile(np.eye(3) * ANCHOR_WEIGHT, (len(constraints.template), 1, 1))
+    deformation = np.pad(deformation, ((0, RANK - len(deformation)), (0, 0)))
+    # Soft matches slide a little by chance, and that is most of a bend that is itself small.
+    size = np.square(deformations.basis @ deformation).sum(axis=1).mean()
+    deformation, change = deformation * _shrinkage(size, JITTER), np.zeros_like(deformation)
+    for _ in range(steps):
+        deformed = deformations.deformed(deformation + change)
+        places = KDTree(np.hstack([deformed, SIDES * facing]), balanced_tree=False)
+        rows = np.r_[np.arange(len(deformed)), places.query(sought, eps=1)[1]]
+        goals, normals = np.hstack(
+            [target.nearest(deformed, facing), [theirs.points, theirs.normals]]
+        )
+        gaps = dot(goals - deformed[rows], normals)
+        typical = max(float(np.median(np.abs(gaps))), 1e-3)
+        pushes = normals / (len(gaps) * (1 + (gaps / (OUTLYING * typical)) ** 2))[:, None]
+        sums = coo_array((np.ones(len(rows)), (rows, np.arange(len(rows)))))
+        springs = (sums @ (pushes[:, :, None] * normals[:, None]).reshape(-1, 9)).reshape(-1, 3, 3)
+        slips = constraints.specimen @ target.turn - deformations.deformed(
+            deformation + change, constraints.template
+        )
+        forces = np.vstack([sums @ (pushes * gaps[:, None]), ANCHOR_WEIGHT * slips])
+        # The closer the fit already is, the more its remaining gaps are believed.
+        stiffness = STIFFNESS * typical**2
+        pull = basis.T @ np.float32(forces) - stiffness * change
+        change += _balanced(basis, np.vstack([springs, held], dtype=np.float32), stiffness, pull)
+    return deformation + change
+
+
+def _balanced(basis: Array, springs: Array, stiffness: float, pull: Array) -> Array:
+    """The bend at which the 3 x 3 springs on the points and its own stiffness meet the pull."""
+    springs = springs.transpose(1, 2, 0).copy()
+
+    def resistance(flat: Array) -> Array:
+        # Axis by axis: three products with vectors are twice as fast as one with a thin matrix.
+        moves = [basis @ axis for axis in flat.reshape(3, -1)]
+        forces = np.einsum("ijn,jn->in", springs, moves)
+        return np.concatenate([axis @ basis for axis in forces]) + stiffness * flat
+
+    diagonal = springs.diagonal().T @ np.square(basis) + stiffness
+    system = LinearOperator((pull.size, pull.size), resistance, dtype=np.float32)
+    scaling = diags_array(1 / diagonal.ravel())
+    return cg(system, pull.T.ravel(), M=scaling, maxiter=ITERATIONS)[0].reshape(3, -1).T
+
+
+def feature_shifts(
+    registrar: Registrar, target: Target, deformation: Array, points: Points
+) -> Array:
+    """How far these points must still move, as a bend is too smooth to put every tip on its tip.
+
+    Each patch of either surface pulls towards its likest on the other, the harder if it is curved,
+    and a point follows the patches round it.
+    """
+    template, theirs, own = registrar.template, target.patches, registrar.moved(deformation)
+    there, back = counterparts(own, theirs.values), counterparts(theirs.values, own)
+    rows = np.r_[np.arange(len(own)), back]
+    gaps = np.r_[theirs.points[there], theirs.points] - own[rows, :3]
+    spacing = np.sqrt(template.areas.mean())
+    weights = gaussian_kernel(points.astype(np.float32), template.points[rows], REACH * spacing)
+    weights *= np.r_[template.salience, theirs.salience]
+    shifts = weights @ gaps / weights.sum(axis=1, keepdims=True)
+    return shifts * _shrinkage(dot(shifts, shifts), GRAIN * spacing)[:, None]
+
+
+def _shrinkage(square: Array, noise: float) -> Array:
+    """The share of a movement, of this squared size, that is not just noise."""
+    return square / (square + noise**2)
+
+
+def unfolded(points: Points, layout: Samples, faces: Array, target: Target, free: Mask) -> Points:
+    """Geometry-constrained diffusion, at the free corners of triangles that have turned over.
+
+    Each takes on the mean displacement of its neighbours, and goes back onto the surface.
+    """
+    pairs = faces[:, [0, 0, 1, 1, 2, 2]].ravel(), faces[:, [1, 2, 0, 2, 0, 1]].ravel()
+    links = coo_array((np.ones(2 * faces.size), pairs), (len(points),) * 2).tocsr()
+    points, upright = points.copy(), area_vectors(layout.points, faces)
+    for _ in range(DIFFUSION_STEPS):
+        corners = np.unique(faces[dot(area_vectors(points, faces), upright) < 0])
+        corners = corners[free[corners]]
+        if not len(corners):
+            break
+        usual = links[corners] @ (points - layout.points) / links[corners].sum(axis=1)[:, None]
+        halfway = (points[corners] + layout.points[corners] + usual) / 2
+        points[corners] = target.projected(halfway, layout.normals[corners])
+    return points

@@ -1,0 +1,225 @@
+"""Every option, defined once: the settings that a model stores, and what each option means.
+
+The command line and the functions' docstrings are both made from `OPTIONS`.
+"""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+
+from shapegas.errors import require_choice, require_one_of, require_range
+
+OUTLINE_LANDMARKS = 144
+SURFACE_LANDMARKS = 512
+USUAL_VARIANCE = 0.95
+MOST_LANDMARKS = 10_000
+CHANNELS = ("grey", "red", "green", "blue", "saturation", "alpha")
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Choices that shape a result. They are stored with the model, and `apply` repeats them."""
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
+        """From a function's arguments. One that is None keeps its default."""
+        names = [field.name for field in fields(cls)]
+        return cls(**{name: arguments[name] for name in names if arguments.get(name) is not None})
+
+    def changed(self) -> dict[str, Any]:
+        """Those that are not the defaults."""
+        defaults = vars(type(self)())
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
+
+@dataclass(frozen=True)
+class ReadOptions(Settings):
+    """How files become specimens."""
+
+    objects: str = "largest"
+    label: int | None = None
+    threshold: float | None = None
+    channel: str | None = None
+    min_size: float | None = None
+    scale: float | None = None
+    unit: str = ""
+    open: bool = False
+    dimensions: int | None = None
+    minus_one: str = "auto"
+
+    def __post_init__(self) -> None:
+        require_choice("objects", self.objects, ("largest", "all"))
+        require_choice("minus_one", self.minus_one, ("auto", "missing", "real"))
+        if self.channel is not None:
+            require_choice("channel", self.channel, CHANNELS)
+        if self.dimensions is not None:
+            require_range("dimensions", self.dimensions, 2, 3)
+        if self.scale is not None:
+            require_range("scale", self.scale, 1e-30, 1e30)
+        if self.min_size is not None:
+            require_range("min_size", self.min_size, 0, 10**12)
+        require_one_of(label=self.label, threshold=self.threshold)
+
+
+@dataclass(frozen=True)
+class LandmarkOptions(Settings):
+    """How specimens get landmarks. Without a count, the default for their kind is used."""
+
+    method: str = "elastic"
+    landmarks: int | None = None
+    mirror: str = "auto"
+    trim: bool = False
+    grey: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_choice("mirror", self.mirror, ("auto", "never"))
+        require_range("seed", self.seed, 0, 2**32 - 1)
+        if self.landmarks is not None:
+            require_range("landmarks", self.landmarks, 4, MOST_LANDMARKS)
+
+
+@dataclass(frozen=True)
+class ModelOptions(Settings):
+    """How landmarks become a model."""
+
+    model: str = "linear"
+    variance: float | None = None
+    modes: int | None = None
+    missing: str = "estimate"
+    slide_by: str = "bending"
+    tangent: str = "orthogonal"
+    divisor: str = "n-1"
+
+    @property
+    def share(self) -> float:
+        """Of the variance, for the kept modes to hold, unless their count is given."""
+        return self.variance or USUAL_VARIANCE
+
+    def __post_init__(self) -> None:
+        require_one_of(variance=self.variance, modes=self.modes)
+        if self.variance is not None:
+            require_range("variance", self.variance, 0.01, 1)
+        if self.modes is not None:
+            require_range("modes", self.modes, 1, 3 * MOST_LANDMARKS)
+        require_choice("missing", self.missing, ("estimate", "drop-specimens", "drop-landmarks"))
+        require_choice("slide_by", self.slide_by, ("bending", "procrustes"))
+        require_choice("tangent", self.tangent, ("orthogonal", "scaled", "none"))
+        require_choice("divisor", self.divisor, ("n-1", "n"))
+
+
+class Option(NamedTuple):
+    """`kind` is what the command line takes. `python` says what else a function accepts."""
+
+    meaning: str
+    kind: type = str
+    metavar: str = ""
+    python: str = ""
+
+
+_TABLE = "Or a data frame, or a dict by specimen."
+_NAMES = "Or a list of names."
+_POINTS = "Or ``{specimen: {label: point}}``."
+_ROWS = "Or rows of labels."
+
+# Where commands use one name for different things, the key is "command.name".
+OPTIONS = {
+    "objects": Option("Which objects of a picture to take.", str, "largest|all"),
+    "label": Option("Take this value of a label image or volume.", int),
+    "threshold": Option("Trace at this value, in the picture's own range.", float),
+    "channel": Option("Trace in this channel.", str, "|".join(CHANNELS)),
+    "min_size": Option("Pass over objects with fewer pixels.", float),
+    "scale": Option("The length of a pixel, or of a unit of the coordinates.", float),
+    "unit": Option("The unit of that length, such as mm.", str, "NAME"),
+    "open": Option("The curves are open.", bool),
+    "dimensions": Option("2 or 3, for files that fit both.", int),
+    "minus_one": Option("What a point at -1 means.", str, "auto|missing|real"),
+    "method": Option(
+        "elastic (the default), gng, gng-region, neural-gas, som, equal, chain-code, curvature, "
+        "tree, cluster, modal or mdl.",
+        str,
+        "NAME",
+    ),
+    "landmarks": Option("How many to place: by default 144, or 512 on surfaces.", int),
+    "mirror": Option("Whether left and right may be mixed.", str, "auto|never"),
+    "trim": Option("A stalk or a limb that ends at different lengths is not shape.", bool),
+    "seed": Option("The same seed gives the same results; the default is 0.", int),
+    "model": Option("The kind of model.", str, "linear|mixture|polar|polynomial|neural"),
+    "variance": Option("The share that the kept modes hold; the default is 0.95.", float),
+    "modes": Option("How many modes to keep, instead of a share.", int),
+    "missing": Option("For missing landmarks.", str, "estimate|drop-specimens|drop-landmarks"),
+    "sliders": Option("A table of semilandmarks: before,slide,after.", Path, python=_ROWS),
+    "slide_by": Option("What sliding minimises.", str, "bending|procrustes"),
+    "tangent": Option("The projection into tangent space.", str, "orthogonal|scaled|none"),
+    "divisor": Option("The divisor of the covariance.", str, "n-1|n"),
+    "groups": Option("A table of groups and covariates (CSV or xlsx).", Path, python=_TABLE),
+    "anchors": Option("A landmark file of points to hold exactly.", Path, python=_POINTS),
+    "exclude": Option("A list of specimens to leave out.", Path, python=_NAMES),
+    "keep": Option("Specimens to keep, whatever the checks say.", str, "FILE|all", _NAMES),
+    "jobs": Option("How many cores to use; the default, or -1, is all.", int),
+    "scheduler": Option("Run on this Dask cluster.", str, "ADDRESS"),
+    "report": Option("Write report.html.", bool),
+    "overwrite": Option("Replace files that are not shapegas's.", bool),
+    "by": Option("What to test, such as 'log_size+species*site'.", str, "FORMULA"),
+    "subject": Option("Keep repeated measures of one subject together.", str, "COLUMN"),
+    "permutations": Option("How many for each p value; the default is 999.", int),
+    "outliers": Option("Each shape's probability and distance from the mean.", bool),
+    "distances": Option(
+        "Between all specimens: partial, full, riemannian, affine, hausdorff or bending.",
+        metavar="KIND",
+    ),
+    "covariance": Option("Covariances, correlations and ellipses.", bool),
+    "quality": Option("Compactness, generalisation and specificity.", bool),
+    "repeatability": Option("Measurement error, from the repeats of each subject.", bool),
+    "observer": Option("Split that error within and between observers.", str, "COLUMN"),
+    "pairs": Option("A table of left,right landmarks, for symmetry.", Path, python=_ROWS),
+    "warp": Option("A spline between two specimens, groups or the mean.", tuple, "FROM TO"),
+    "truth": Option("A landmark file of trusted points, to score by.", Path, python=_POINTS),
+    "methods": Option("Which methods to run; the default is all.", str, "NAME,NAME..."),
+    "scores": Option("A shape at these scores, as in scores.csv.", list, "PC1,PC2,..."),
+    "sd": Option("A shape at these scores, in standard deviations.", list, "A,B,..."),
+    "sample.modes": Option("Both limits of each of the first N modes.", int, "N"),
+    "count": Option("N shapes drawn at random.", int, "N"),
+    "plausible": Option("Take the nearest plausible shape instead.", bool),
+    "size": Option("The shapes' centroid size; the default is 1.", float),
+    "grey": Option("Ignore colour.", bool),
+    "refine": Option("First slide the landmarks until the textures agree.", bool),
+    "box": Option(
+        "Start from this box, and do not search the photo.",
+        metavar="L,T,R,B|FILE",
+        python="Or four numbers, or ``{specimen: box}``.",
+    ),
+    "fit.method": Option("Which models move the shape.", str, "both|aam|asm"),
+    "apply_scale": Option("Multiply coordinates by each specimen's scale.", bool),
+    "side": Option(
+        "Write mirrored specimens on their own side, or reflected like the rest.",
+        metavar="auto|own|common",
+    ),
+}
+
+
+def option(command: str, name: str) -> Option:
+    return OPTIONS.get(f"{command}.{name}") or OPTIONS[name]
+
+
+def documented(function: Function) -> Function:
+    """Put the keyword-only arguments in place of the line `{options}` in the docstring."""
+    entries = []
+    for name, argument in inspect.signature(function).parameters.items():
+        if argument.kind is argument.KEYWORD_ONLY:
+            meaning, kind, metavar, python = option(function.__name__, name)
+            choices = kind is str and "|" in metavar and metavar.islower()
+            what = str(metavar.split("|")) if choices else _type_name(argument.annotation)
+            text = textwrap.indent(textwrap.fill(f"{meaning} {python}", 88), "    ")
+            entries.append(f"{name} : {what}, default {argument.default!r}\n{text}")
+    function.__doc__ = (inspect.getdoc(function) or "").replace("{options}", "\n".join(entries))
+    return function
+
+
+def _type_name(annotation: Any) -> str:
+    return inspect.formatannotation(annotation).replace("collections.abc.", "").replace("os.", "")

@@ -1,0 +1,1 @@
+"""Photos, masks and X-rays, decoded only as far as they are needed."""

@@ -1,0 +1,79 @@
+"""The size of a picture's pixels, where its file can be believed.
+
+Most resolutions are a program's default or a camera's advice to the printer, and measure nothing.
+"""
+
+from typing import Any
+
+from PIL import ExifTags
+
+from shapegas.pictures.decoding import PillowReader, TiffReader
+
+_INCH = 25.4
+_MILLIMETRES = {"m": 1e3, "cm": 10, "mm": 1, "nm": 1e-6, "inch": _INCH} | dict.fromkeys(
+    ("um", "µm", "μm", r"\u00B5m", "micron", "microns"), 1e-3
+)
+_PER_INCH = {2: 1, 3: 2.54}  # by TIFF's ResolutionUnit
+_DEFAULT_DPI = (72, 96)
+_SCANNER_DPI = 590  # cameras and editors stay below 600
+
+
+def length_per_pixel(opened: PillowReader, unit: str) -> float | None:
+    """From a calibration by ImageJ or OME, or a scanner's resolution. Pixels must be square."""
+    across, down = _in_tiff(opened.file) if isinstance(opened, TiffReader) else _in_other(opened)
+    square = abs(down - across) < 1e-3 * across
+    return across / _MILLIMETRES[unit] if square and unit in _MILLIMETRES else None
+
+
+def stated_resolution(opened: PillowReader) -> float | None:
+    """In dots an inch, whether or not it measures anything."""
+    if isinstance(opened, TiffReader):
+        page = opened.file.pages[0]
+        dpi = page.resolution[0] * _PER_INCH.get(page.resolutionunit, 0)
+    else:
+        dpi = float(opened.file.info.get("dpi", (0, 0))[0])
+    return round(dpi) if dpi > 1 else None
+
+
+def _in_tiff(file: Any) -> tuple[float, float]:
+    page = file.pages[0]
+    if file.is_ome:
+        from defusedxml.ElementTree import fromstring
+
+        pixels = fromstring(file.ome_metadata).find(".//{*}Pixels")
+        across, down = (
+            float(pixels.get(key, 0)) * _MILLIMETRES.get(pixels.get(key + "Unit", "µm"), 0)
+            for key in ("PhysicalSizeX", "PhysicalSizeY")
+        )
+        return across, down
+    if "XResolution" not in page.tags or min(page.resolution) <= 0:
+        return 0, 0
+    unit = _MILLIMETRES.get((file.imagej_metadata or {}).get("unit", ""), 0)
+    if unit not in (0, _INCH):
+        return unit / page.resolution[0], unit / page.resolution[1]
+    per_inch = _PER_INCH.get(page.resolutionunit, 1 if unit else 0)
+    tags = {tag.name: tag.value for tag in page.tags} | page.tags.valueof("ExifTag", {})
+    dpi = [count * per_inch for count in page.resolution]
+    return _if_scanned(dpi, (page.imagewidth, page.imagelength), tags)
+
+
+def _in_other(opened: PillowReader) -> tuple[float, float]:
+    exif = opened.file.getexif()
+    found = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+    tags = {ExifTags.TAGS.get(code, ""): value for code, value in found.items()}
+    dpi = [float(count) for count in opened.file.info.get("dpi", (0, 0))]
+    return _if_scanned(dpi, opened.file.size, opened.file.info | tags)
+
+
+def _if_scanned(
+    dpi: list[float], size: tuple[int, int], tags: dict[str, Any]
+) -> tuple[float, float]:
+    from_camera = tags.keys() & {"ExposureTime", "FNumber", "FocalLength"}
+    if from_camera or not min(dpi) > 1 or round(dpi[0]) in _DEFAULT_DPI:
+        return 0, 0
+    width, height = sorted(count * _INCH / dpi[0] for count in size)
+    whole_page = 205 < width < 220 and 275 < height < 300  # A4 or Letter
+    named = any("scan" in str(tags.get(key)).lower() for key in ("Make", "Model", "Software"))
+    return (
+        (_INCH / dpi[0], _INCH / dpi[1]) if whole_page or named or dpi[0] > _SCANNER_DPI else (0, 0)
+    )

@@ -1,0 +1,87 @@
+"""From reviewed landmarks to a model: the alignment, then the modes."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from shapegas.alignment import estimate_missing, learn_alignment, sliding_remark
+from shapegas.errors import ShapegasError
+from shapegas.formats import read_sliders
+from shapegas.landmarking.checks.review import Review
+from shapegas.landmarking.contract import Landmarker
+from shapegas.landmarking.prepare import FEWEST_SPECIMENS
+from shapegas.models import advice, fit_linear, fit_model
+from shapegas.options import ModelOptions, ReadOptions
+from shapegas.records import to_tree
+from shapegas.results.model import Model
+from shapegas.results.scoring import included_rows
+from shapegas.runtime.workers import SERIAL, Workers
+from shapegas.specimen import Specimen, signs_of
+
+
+def learn_model(
+    kind: str,
+    landmarker: Landmarker,
+    specimens: Sequence[Specimen],
+    reviewed: Review,
+    read_options: ReadOptions,
+    options: ModelOptions,
+    sliders: object = None,
+    workers: Workers = SERIAL,
+) -> tuple[Model, tuple[str, ...]]:
+    """The model, and remarks on it. One or two gold photos give a model with their mean."""
+    included, fewest = included_rows(kind, reviewed, options), _fewest(kind)
+    if included.sum() < fewest:
+        raise ShapegasError(
+            f"a model needs at least {fewest} specimens, and only {included.sum()} are left once "
+            "excluded or incomplete ones are set aside"
+        )
+    specimens = list(compress(specimens, included))
+    placements = list(compress(reviewed.placements, included))
+    shapes = np.array([one.landmarks for one in placements], float)
+    shapes *= signs_of(
+        specimens, [one.mirrored for one in placements], landmarker.frame, shapes.shape[2]
+    )
+    if len(shapes) == 1:
+        shapes = shapes.repeat(2, axis=0)
+
+    layout, remarks = landmarker.layout, list[str]()
+    complete = np.isfinite(shapes).all(axis=(0, 2))
+    if options.missing == "drop-landmarks" and kind == "landmarks" and not complete.all():
+        if complete.sum() < 3:
+            raise ShapegasError("fewer than 3 landmarks were placed on every specimen")
+        dropped = ", ".join(compress(layout.labels, ~complete))
+        remarks.append(f"Dropped, as some specimens lack them: landmark {dropped}.")
+        shapes, layout = shapes[:, complete], layout.only(complete)
+
+    sliding = None if sliders is None else read_sliders(sliders, layout.labels)
+    estimated = estimate_missing(shapes)
+    alignment = learn_alignment(estimated, options, sliding)
+    remarks += sliding_remark(alignment, estimated, [one.name for one in specimens])
+    del estimated  # a large group has room for few copies
+    shapes = alignment.apply(estimate_missing(shapes, alignment.reference))
+    linear = fit_linear(shapes, options.divisor, workers)
+    if not len(linear.modes) and kind != "pictures":
+        remarks.append("All specimens have the same shape, so there are no modes.")
+    elif len(linear.modes) and options.model == "linear":
+        remarks += advice(linear, linear.project(shapes[:: 1 + len(shapes) // 5000]))
+    model = Model(
+        kind=kind,
+        layout=layout,
+        frame=landmarker.frame,
+        alignment=alignment,
+        linear=linear,
+        shape=fit_model(shapes, linear, options, landmarker.options.seed),
+        read_options=read_options,
+        landmark_options=landmarker.options,
+        model_options=options,
+        learned=to_tree(landmarker),
+        photo_norms=reviewed.norms,
+        problem=reviewed.problem,
+    )
+    return model, tuple(remarks)
+
+
+def _fewest(kind: str) -> int:
+    return 1 if kind == "pictures" else FEWEST_SPECIMENS
