@@ -110,3 +110,22 @@ def test_a_lone_stranger_stays_out_unless_it_is_kept_or_is_a_group():
     assert shapegas.build(outlines, keep=["30"]).included.all()
     assert compared(outlines, [*GROUPS, "c"])[1]["anova"].df[0] == 2
     assert compared(outlines, [*GROUPS, "c"], exclude=["30"])[1]["anova"].df[0] == 1
+
+
+def test_a_shape_like_none_of_the_groups_is_not_classified():
+    random = np.random.default_rng(1)
+    study = compared([blade(random, lobe=0.3 * (g == "b")) for g in GROUPS])[1].study
+    new = shapegas.apply(study, [blade(random), blade(random, lobe=0.3), blade(random, taper=0.8)])
+    assert new.groups["predicted"] == ("a", "b", "") and "none of the" in new.remarks[-1]
+
+
+def test_bones_cut_at_different_heights_are_not_passed_in_silence():
+    def cut(bone, share):
+        vertices, faces = bone.surface.vertices, bone.surface.faces
+        along = (vertices - bone.landmarks[0]) @ (vertices.mean(axis=0) - bone.landmarks[0])
+        return shapegas.Surface(vertices, faces[(along < share * along.max())[faces].all(axis=1)])
+
+    bones = shapegas.synthetic.bones(5, left=0)
+    for shares, said in [(np.linspace(0.4, 0.7, 5), True), ([0.5] * 5, False)]:
+        study = shapegas.build(list(map(cut, bones, shares)), landmarks=64)
+        assert ("open at one end" in " ".join(study.remarks)) == said

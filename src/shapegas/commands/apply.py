@@ -1,6 +1,7 @@
 """`apply`: landmark and score new specimens with a model that does not change."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from shapegas import statistics
@@ -27,6 +28,8 @@ from shapegas.results.store import load_model
 from shapegas.results.study import Study
 from shapegas.runtime.workers import Workers, start_workers
 from shapegas.specimen import Entry, specimens_among
+from shapegas.statistics.classification import is_of_no_group
+from shapegas.wording import listed
 
 
 @documented
@@ -126,5 +129,12 @@ def new_study(
     if model.classifier is None:
         return study
     classes = statistics.classify(model.classifier, study.scores)
-    predicted = {name: tuple(map(str, column)) for name, column in classes.items()}
-    return replace(study, groups=study.groups | predicted)
+    strangers = is_of_no_group(model.classifier, study.aligned)
+    predicted = {
+        name: tuple("" if strange else str(value) for value, strange in zip(column, strangers))
+        for name, column in classes.items()
+    }
+    remarks = study.remarks
+    if names := list(compress(study.names, strangers)):
+        remarks += (f"Like none of the known groups, and so not classified: {listed(names)}.",)
+    return replace(study, groups=study.groups | predicted, remarks=remarks)

@@ -11,7 +11,7 @@ import numpy as np
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
 from shapegas.options import ReadOptions
-from shapegas.pictures.calibration import length_per_pixel, stated_resolution
+from shapegas.pictures.calibration import length_per_pixel, pixel_aspect, stated_resolution
 from shapegas.pictures.crops import Cropper
 from shapegas.pictures.decoding import (
     MOST_PAGES,
@@ -21,7 +21,7 @@ from shapegas.pictures.decoding import (
     open_file,
 )
 from shapegas.pictures.picture import Box, Picture
-from shapegas.specimen import Frame, Specimen
+from shapegas.specimen import Doubt, Frame, Specimen
 
 PREVIEW_PIXELS = 250_000
 PREVIEW_MARGIN = 0.2  # of the object's length
@@ -65,7 +65,9 @@ def traced(blank: Specimen, pixels: Array | Cropper, options: ReadOptions) -> li
         elif picture and isinstance(pixels, Cropper) and pixels.shrink > 1:
             picture = replace(picture, preview=_preview(pixels, found.curve.points))
         found = replace(found, source=blank.source, scale=blank.scale, unit=blank.unit)
-        specimens.append(replace(found, name=name, picture=picture))
+        specimens.append(
+            replace(found, name=name, picture=picture, doubts=blank.doubts + found.doubts)
+        )
     return specimens
 
 
@@ -85,10 +87,14 @@ def _pages(opened: PillowReader, unit: str) -> dict[int, Specimen]:
     if len(sizes) > MOST_PAGES or sum(map(math.prod, sizes.values())) > MOST_STACK_PIXELS:
         most = f"{MOST_PAGES:,} pages and {MOST_STACK_PIXELS // 10**9} gigapixels"
         raise ShapegasError(f"the stack is past the limits of {most}")
-    scale = resolution = None
+    scale, resolution, aspect = None, None, 1.0
     with suppress(ShapegasError), decoding():  # damaged tags are tags that cannot be trusted
         scale, resolution = length_per_pixel(opened, unit), stated_resolution(opened)
+        aspect = pixel_aspect(opened)
     blank = Specimen(path.stem, str(path), frame=Frame.Y_DOWN)
+    if abs(aspect - 1) > 0.01:
+        reason = f"its pixels are {aspect:.3g} times as high as wide, which distorts its shape"
+        blank = replace(blank, doubts=(Doubt(reason),))
     if scale:
         blank = replace(blank, scale=scale, unit=unit)
     return {

@@ -27,12 +27,24 @@ def length_per_pixel(opened: PillowReader, unit: str) -> float | None:
 
 def stated_resolution(opened: PillowReader) -> float | None:
     """In dots an inch, whether or not it measures anything."""
+    dpi = _stated(opened)[0]
     if isinstance(opened, TiffReader):
-        page = opened.file.pages[0]
-        dpi = page.resolution[0] * _PER_INCH.get(page.resolutionunit, 0)
-    else:
-        dpi = float(opened.file.info.get("dpi", (0, 0))[0])
+        dpi *= _PER_INCH.get(opened.file.pages[0].resolutionunit, 0)
     return round(dpi) if dpi > 1 else None
+
+
+def pixel_aspect(opened: PillowReader) -> float:
+    """A pixel's height over its width."""
+    is_ome = isinstance(opened, TiffReader) and opened.file.is_ome
+    width, height = _in_tiff(opened.file) if is_ome else _stated(opened)[::-1]
+    return height / width if width > 0 and height > 0 else 1.0
+
+
+def _stated(opened: PillowReader) -> tuple[float, float]:
+    if isinstance(opened, TiffReader):
+        return opened.file.pages[0].resolution
+    across, down = opened.file.info.get("dpi", (0, 0))
+    return float(across), float(down)
 
 
 def _in_tiff(file: Any) -> tuple[float, float]:

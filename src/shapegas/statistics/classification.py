@@ -1,22 +1,28 @@
 """Linear discriminant analysis, with a shrunken covariance so that many modes do no harm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shapegas.arrays import Array, Table
+from shapegas.arrays import Array, Mask, Shapes, Table
 from shapegas.statistics.design import group_means
 
 FOLDS = 10
+REACH = 1.5  # times as far as the furthest known specimens lie from their groups
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """The evidence for each of the `classes` is `scores @ weights + offsets`."""
+    """The evidence for each of the `classes` is `scores @ weights + offsets`.
+
+    A shape that is further than `reach` from all their `means`, in Procrustes distance, is of none.
+    """
 
     classes: Array
     weights: Array
     offsets: Array
+    means: Array | None = None
+    reach: float = 0.0
 
 
 def fit_classifier(scores: Array, labels: Array) -> Classifier:
@@ -27,6 +33,23 @@ def fit_classifier(scores: Array, labels: Array) -> Classifier:
     covariance += (1e-10 * scores.var(axis=0).mean() + 1e-30) * np.eye(len(covariance))
     weights = np.linalg.solve(covariance, means.T)
     return Classifier(classes, weights, -(means * weights.T).sum(axis=1) / 2)
+
+
+def with_reach(classifier: Classifier, aligned: Shapes, labels: Array) -> Classifier:
+    """By how far each shape lies from the mean of the rest of its group."""
+    codes = np.unique(labels, return_inverse=True)[1]
+    rows, counts = aligned.reshape(len(aligned), -1), np.bincount(codes)[codes]
+    means = group_means(rows, codes)
+    distances = np.linalg.norm(rows - means[codes], axis=1) * counts / (counts - 1)
+    return replace(classifier, means=means, reach=float(REACH * np.quantile(distances, 0.99)))
+
+
+def is_of_no_group(classifier: Classifier, aligned: Shapes) -> Mask:
+    if classifier.means is None:
+        return np.zeros(len(aligned), bool)
+    rows = aligned.reshape(len(aligned), -1)
+    nearest = np.min([np.linalg.norm(rows - mean, axis=1) for mean in classifier.means], axis=0)
+    return nearest > classifier.reach
 
 
 def classify(classifier: Classifier, scores: Array) -> Table:

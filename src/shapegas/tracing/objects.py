@@ -15,6 +15,7 @@ from shapegas.specimen import Doubt, Severity
 from shapegas.tracing import mask_images, selection
 from shapegas.tracing.region import Region
 from shapegas.tracing.segmentation import MOST_OBJECTS, Segmentation, segment_mask, segment_photo
+from shapegas.wording import counted
 
 COARSE_PIXELS = 100_000  # in which one object is looked for
 SMALLEST_SHARE = 0.002  # of the largest region: less is not looked at
@@ -92,7 +93,13 @@ def _find_all(picture: Cropper, segmenter: Segmenter, options: ReadOptions) -> O
     regions = selection.without_equipment(selection.split_clumps(fine), picture.size)
     if options.min_size is None:
         least = selection.DUST * selection.typical_area(regions)
-    return Objects([region for region in regions if region.area >= least], (), segmentation)
+    large = [region for region in regions if region.area >= least]
+    notes: tuple[str, ...] = ()
+    if options.min_size is None and (dust := sum(least / 4 < one.area < least for one in regions)):
+        notes = (
+            f"{counted(dust, 'much smaller object')} in its picture counted as dust (--min-size)",
+        )
+    return Objects(large, (), segmentation, notes)
 
 
 def _find_labels(plane: Array) -> Objects:

@@ -36,6 +36,7 @@ class Segmentation:
     regions: Array
     areas: Array
     contrast: Array  # each pixel's difference from the background
+    had_grid: bool = False
 
     def coarse_outlines(self, most: int, least: float) -> list[Region]:
         """Outlines of the largest regions, down to a share of the first. Each has its label."""
@@ -109,7 +110,9 @@ def segment_mask(picture: Cropper, budget: int) -> Segmentation:
 def segment_photo(picture: Cropper, budget: int) -> Segmentation:
     """If the main thing is a sheet or a dish with something on it, that is the background."""
     view = picture.view(budget)
-    if (plain := without_grid_lines(picture, view)) is not picture:
+    plain = without_grid_lines(picture, view)
+    had_grid = plain is not picture
+    if had_grid:
         picture, view = plain, plain.view(budget)
     view = view.blurred(1)
 
@@ -117,7 +120,7 @@ def segment_photo(picture: Cropper, budget: int) -> Segmentation:
         background = fit_background(view, picture.size, within)
         contrast = background.contrast(view)
         labels, areas = regions(contrast, background)
-        return Segmentation(picture, background, view, labels, areas, contrast.total)
+        return Segmentation(picture, background, view, labels, areas, contrast.total, had_grid)
 
     first = segmentation()
     if first.areas.max() < max(0.15 * first.regions.size, 1000):

@@ -40,6 +40,8 @@ def trace(pixels: Array | Cropper, options: ReadOptions = _DEFAULTS) -> list[Spe
         large = f" of {options.min_size:g} pixels or more" if options.min_size else ""
         raise ShapegasError(f"no object{large} stands out from the background")
     notes, doubts, others = found.notes, found.doubts, []
+    if found.segmentation and found.segmentation.had_grid:
+        notes += ("the lines of ruled paper were erased, and any part of it that is as thin",)
     if options.objects == "all":
         regions = reading_order(regions)
     else:

@@ -13,7 +13,7 @@ from shapegas.errors import ShapegasError
 from shapegas.landmarks import LandmarkSet
 from shapegas.results.sizes import size_cautions, size_problem
 from shapegas.results.study import Study
-from shapegas.statistics.classification import FOLDS, confusion
+from shapegas.statistics.classification import FOLDS, confusion, with_reach
 from shapegas.statistics.columns import find_column
 from shapegas.statistics.contrasts import MOST_GROUPS_IN_PAIRS, Contrasts
 from shapegas.statistics.design import Design
@@ -184,5 +184,8 @@ def _classify(found: Comparison, design: Design, subject: str | None, seed: int)
         f"{':'.join(design.factors)} for {outcome}"
     )
     found.add("confusion", table, method)
-    model = replace(study.model, classifier=statistics.fit_classifier(scores, labels))
+    classifier = with_reach(
+        statistics.fit_classifier(scores, labels), study.aligned[design.used], labels
+    )
+    model = replace(study.model, classifier=classifier)
     found.study = replace(found.study, model=model)

@@ -7,6 +7,7 @@ from shapegas.arrays import Array
 from shapegas.landmarks import Placement
 from shapegas.specimen import Doubt, Severity
 
+MANY_OUTLIERS = 0.25  # of a group, which then holds several kinds of shape
 POOR = 0.85  # of an outlier's misfit
 
 UNLIKE = Doubt(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shapegas.arrays import Array
+from shapegas.landmarking.checks.grading import MANY_OUTLIERS
 from shapegas.landmarking.elastic.contour import Contour
 from shapegas.landmarking.elastic.limits import OutlineLimits
 from shapegas.landmarking.elastic.matching import UPRIGHT, candidates
@@ -13,7 +14,6 @@ from shapegas.landmarking.elastic.template import STEP, Template, spectra
 Contours = Sequence[Sequence[Contour]]  # for each specimen, every way in which it may be read
 
 CLOSE_FIT = 0.9  # a group whose usual cost is lower is of one kind
-MANY_OUTLIERS = 0.25
 PROBES = 30
 SHIFTS = 64
 

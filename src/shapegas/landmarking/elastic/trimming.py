@@ -19,7 +19,7 @@ STANDING_OUT = 3.5  # that spread, over the misfit of the rest
 OFTEN_CUT = 1 / 3  # of the specimens; the landmarks of fewer are estimated instead
 CORNER = np.radians(25)  # over two nodes either way
 FLARING = 2.0  # a stalk is at most this much wider at its base
-TAPER = {False: 1.6, True: 3.0}  # width where the shortest ends, over the tip's; more if asked
+TAPER = 3.0  # nor, where the shortest ends, this much wider than at its tip
 NARROW = 0.7  # of the body's width
 SPARE_NODES = 4  # beyond each end, that keep the spacing of the rest
 MARGIN = 0.04  # of the radius: how far short of the shortest stump the template stops
@@ -78,7 +78,7 @@ def stalk_stretch(ring: Template, matches: Sequence[Match], anchored: Mask, aske
         if not asked and np.linalg.norm(points[:, end].mean(axis=1), axis=1).std() < VARYING / 5:
             continue  # plainly steady, even before the body is fitted without it
         free, spread, unrest = _measure(ring, matches, end)
-        if spread > (1 if asked else STANDING_OUT) * unrest and _is_stalk(ring, end, free, asked):
+        if spread > (1 if asked else STANDING_OUT) * unrest and _is_stalk(ring, end, free):
             found.append((_set_aside(ring, anchored, free, end), spread))
     return max(found, key=lambda pair: pair[1])[0]
 
@@ -181,13 +181,13 @@ def _is_flat(points: Array) -> bool:
     return bool(spread - along <= 0.3**2 * (spread + along) or np.abs(offsets).max() < 0.1)
 
 
-def _is_stalk(ring: Template, end: Mask, free: Mask, asked: bool) -> bool:
+def _is_stalk(ring: Template, end: Mask, free: Mask) -> bool:
     """Unlike a spine it hardly tapers, and unlike a rod's end it is narrower than the body."""
     points = as_complex(ring.nodes)
     axis = points[end].mean() - points[~free].mean()
     across = (points * axis.conj()).imag / abs(axis)
     tip, base = _width(points, end | np.roll(end, 1) | np.roll(end, -1)), _width(points, free)
-    return bool(base < TAPER[asked] * tip and base < NARROW * np.ptp(across[~free]))
+    return bool(base < TAPER * tip and base < NARROW * np.ptp(across[~free]))
 
 
 def _width(points: Array, run: Mask) -> float:

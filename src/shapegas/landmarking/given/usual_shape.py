@@ -18,7 +18,7 @@ class UsualShape:
     """`points` are centred and of size 1, with NaN for a landmark that too few specimens have.
 
     `spreads` are each landmark's median distance from its place, and `distance` a whole shape's.
-    `lead` is how much better specimens fit their own side than the other, in squared distance; or
+    `lead` is the least by which specimens fit their own side better, in squared distance; or
     0, if the group shades from one side into the other, as shapes do that bend both ways.
     """
 
@@ -85,5 +85,8 @@ def mirror_image(points: Points) -> Points:
 def _clear_lead(squares: Array) -> float:
     nearer = squares.min(axis=0)
     leads = np.abs(squares[1] - squares[0])[nearer <= 9 * np.median(nearer) + 1e-12]
-    is_clear = leads.mean() > CLEAR_SIDES * (1 + 3 / len(leads)) * leads.std()
-    return float(leads.mean()) if is_clear and leads.mean() > LEAST_SPREAD**2 else 0.0
+    is_steady = leads.mean() > CLEAR_SIDES * (1 + 3 / len(leads)) * leads.std()
+    # Leads that shade into each other would come this near to 0 in 99 groups of 100.
+    least = np.quantile(leads, 0.02, method="lower")
+    has_gap = least > (0.15 + 6 / len(leads)) * np.median(leads)
+    return float(least) if (is_steady or has_gap) and least > LEAST_SPREAD**2 else 0.0

@@ -37,6 +37,7 @@ class Group:
     prior: PosePrior
     limits: SurfaceLimits
     doubtful: float  # the share of specimens whose pose is in doubt
+    outliers: float  # and that of those which are unlike the template
 
 
 def learn_group(scans: Sequence[Scan], mirror: bool, workers: Workers) -> Group:
@@ -54,12 +55,13 @@ def learn_group(scans: Sequence[Scan], mirror: bool, workers: Workers) -> Group:
         unsure = remaining > 0 and _is_nearly_handed(found, prior)
         fits = [each[0] for each in found] if unsure else fits
         template, limits = _mean(registrar, scans, fits, workers)
+        outliers = float(np.mean([fit.misfit > limits.outlier_misfit for fit in fits]))
         changed = np.mean([_is_overruled(*pair) for pair in zip(before, found)])
         template = replace(template, values=turned(template.values, reflection))
         fits = [Registration(fit.turn @ reflection) for fit in fits]
         if changed < 0.15 and not unsure:
             break
-    return Group(template, prior, limits, doubtful)
+    return Group(template, prior, limits, doubtful, outliers)
 
 
 def _search(registrar: Registrar, mirror: bool, scan: Scan) -> list[Registration]:

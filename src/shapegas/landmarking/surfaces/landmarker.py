@@ -10,7 +10,7 @@ import numpy as np
 from shapegas.arrays import Points
 from shapegas.geometry.meshes import closest_points, lengths
 from shapegas.landmarking.anchor_labels import held_landmarks, landmark_labels, unknown_anchors
-from shapegas.landmarking.checks.grading import graded
+from shapegas.landmarking.checks.grading import MANY_OUTLIERS, graded
 from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.pose import NO_CLEAR_POSE, PosePrior, is_mirrored
 from shapegas.landmarking.sampling import by_slenderness, evenly_spaced, showing_every_anchor
@@ -27,7 +27,7 @@ from shapegas.landmarking.surfaces.refinement import (
 )
 from shapegas.landmarking.surfaces.registration import Registrar
 from shapegas.landmarking.surfaces.sampling import Samples
-from shapegas.landmarking.surfaces.scan import Scan
+from shapegas.landmarking.surfaces.scan import Scan, are_cut_unevenly
 from shapegas.landmarks import Layout, Placement
 from shapegas.options import SURFACE_LANDMARKS, LandmarkOptions
 from shapegas.runtime.workers import Workers
@@ -35,6 +35,10 @@ from shapegas.specimen import Specimen
 
 MOST_LEARNED_FROM = 32
 UNDECIDED = 0.25  # with more poses than this in doubt, the shape itself has no clear way up
+CUT_UNEVENLY = (
+    "Many scans are open at one end, and reach differently far towards it. If they were cut there "
+    "by chance, the cut counts as shape: trim them to the same extent first."
+)
 ANCHOR_REACH = 0.3  # RMS radii, within which an anchor overrules the features
 
 
@@ -65,10 +69,13 @@ class SurfaceLandmarker(Landmarker):
             )
         if mean.doubtful > UNDECIDED:
             remarks.append(NO_CLEAR_POSE)
+        if are_cut_unevenly(scans):
+            remarks.append(CUT_UNEVENLY)
         return cls(
             options=options,
             layout=Layout(labels, faces=triangulate(neurons, mean.template)),
             held=held,
+            several_kinds=len(scans) > 8 and mean.outliers > MANY_OUTLIERS,
             remarks=tuple(remarks),
             template=mean.template,
             prior=mean.prior,

@@ -7,6 +7,7 @@ import numpy as np
 from shapegas.arrays import Array, Mask
 
 OUTLIER_RATIO = 3.5  # times the usual misfit
+OVER_THE_BEST = 6.0  # times the lower quartile, so that half a group cannot vouch for itself
 FAIR_MISFIT = 0.03  # never an outlier, however alike the others are
 FAIR_PART = 0.06  # and never an odd part
 
@@ -20,8 +21,9 @@ class SurfaceLimits:
 
     @classmethod
     def of(cls, misfits: Array, worst_parts: Array) -> "SurfaceLimits":
-        middle, upper = np.quantile(worst_parts[typical(misfits)], [0.5, 0.8], method="lower")
-        odd = max(FAIR_PART, 2 * middle + 5 * (upper - middle))
+        parts = worst_parts[typical(misfits)]
+        best, middle, upper = np.quantile(parts, [0.25, 0.5, 0.8], method="lower")
+        odd = max(FAIR_PART, min(2 * middle + 5 * (upper - middle), OVER_THE_BEST * best))
         return cls(_outlier_misfit(misfits), float(odd))
 
     def misfits(self, whole: float, worst_part: float) -> tuple[float, float]:
@@ -35,4 +37,5 @@ def typical(misfits: Array) -> Mask:
 
 
 def _outlier_misfit(misfits: Array) -> float:
-    return max(OUTLIER_RATIO * float(np.median(misfits)), FAIR_MISFIT)
+    best, middle = np.quantile(misfits, [0.25, 0.5])
+    return float(max(min(OUTLIER_RATIO * middle, OVER_THE_BEST * best), FAIR_MISFIT))

@@ -1,5 +1,6 @@
 """One specimen, ready to be matched: at its centroid, at unit RMS radius, and in LPS."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from shapegas.landmarking.surfaces.patches import Patches, cut_into_patches
 from shapegas.landmarking.surfaces.sampling import Samples, sample_surface
 from shapegas.specimen import Frame, Specimen, axis_signs
 
+OPEN = 0.005  # the area of a hole, over that of the surface
+UNEVEN = 0.12  # the spread in the logarithm of length over breadth
 SLENDEREST = 8.0  # a longer specimen is shortened to this, or its ends would be too small to see
 
 
@@ -46,3 +49,18 @@ class Scan:
     @property
     def radius(self) -> float:
         return float(np.cbrt(np.linalg.det(self.axes)))
+
+
+def are_cut_unevenly(scans: Sequence[Scan]) -> bool:
+    """A closed surface's normals cancel out. An open one's point away from its hole."""
+    proportions, open_axes = [], []
+    for scan in scans:
+        own = scan.samples.mapped(scan.axes)
+        variances, axes = np.linalg.eigh(np.cov(own.points.T))
+        proportions.append(np.log(variances / (variances.sum() - variances)) / 2)
+        opening = np.abs(own.normals.mean(axis=0) @ axes)
+        if opening.max() > OPEN:
+            open_axes.append(opening.argmax())
+    if 4 * len(open_axes) < len(scans):
+        return False
+    return bool(np.std(proportions, axis=0)[np.bincount(open_axes).argmax()] > UNEVEN)
