@@ -9,7 +9,6 @@ from PIL import Image
 import shapegas
 from shapegas import Curve, Frame, ShapegasError, Specimen, convert
 from shapegas.formats import read_inputs, write_specimens, write_table
-from shapegas.formats.tables import writing
 
 LANDMARK_SUFFIXES = [".csv", ".tps", ".nts", ".morphologika.txt", ".txt", ".mrk.json"]
 HOSTILE = ["=1+1", "+a", "-b", "@c", "'=d", 'a,"b"', "<&>", "葉 1", "LM=3", "../up"]
@@ -67,9 +66,7 @@ def test_without_labels_points_go_in_one_order(tmp_path):
     assert "9.0 9.0\n-1 -1\n7.0 8.0" in (tmp_path / "x.tps").read_text()
 
 
-@pytest.mark.parametrize("many_cells", [0, 10**6])
-def test_tables_are_exact_and_hold_no_formulas(tmp_path, monkeypatch, many_cells):
-    monkeypatch.setattr(writing, "MANY_CELLS", many_cells)
+def test_tables_are_exact_and_hold_no_formulas(tmp_path):
     block = {"=name": ["=1+1", "-2.5", ""], "x": np.array([-0.1, np.nan, 1 / 3])}
     block |= {"n": [1, None, 3], "flag": np.array([True, False, True])}
     write_table(tmp_path / "x.csv", [block, block])

@@ -1,7 +1,5 @@
 """CSV that reads back exactly, and whose text no spreadsheet runs as a formula."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +11,6 @@ from shapegas.arrays import Array
 
 Columns = Mapping[str, Sequence[Any] | Array]
 
-MANY_CELLS = 400_000  # from here Polars repays its import
 
 # Text that already looks guarded is guarded again, so that reading can always take one off.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -30,50 +27,29 @@ def unguarded(text: str) -> str:
 
 def write_table(path: Path, columns: Columns | Iterable[Columns], separator: str = ",") -> None:
     """Write columns, or blocks of the same columns in turn. None and NaN are empty cells."""
+    import polars as pl
+
     blocks = [columns] if isinstance(columns, Mapping) else columns
     with path.open("wb") as file:
         for number, block in enumerate(blocks):
-            if number == 0:
-                file.write(_encoded([_cells(list(block))], separator))
-            values = list(block.values())
-            if len(values) * len(values[0]) < MANY_CELLS:
-                file.write(_encoded(zip(*map(_cells, values), strict=True), separator))
-            else:
-                _frame(values).write_csv(file, include_header=False, separator=separator)
-
-
-def _encoded(rows: Iterable[Sequence[Any]], separator: str) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
-
-
-def _frame(columns: list[Any]) -> Any:
-    import polars as pl
-
-    return pl.DataFrame(
-        [
-            pl.Series(str(number), column, nan_to_null=True)
-            if isinstance(column, np.ndarray) and column.dtype.kind in "fiub"
-            else pl.Series(str(number), _cells(column), strict=False)
-            for number, column in enumerate(columns)
-        ]
-    )
+            frame = pl.DataFrame(
+                [
+                    pl.Series(_text(heading), column, nan_to_null=True)
+                    if isinstance(column, np.ndarray) and column.dtype.kind in "fiub"
+                    else pl.Series(_text(heading), _cells(column), strict=False)
+                    for heading, column in block.items()
+                ]
+            )
+            frame.write_csv(file, include_header=number == 0, separator=separator)
 
 
 def _cells(column: Sequence[Any] | Array) -> list[Any]:
     values = column.tolist() if isinstance(column, np.ndarray) else list(column)
-    if isinstance(column, np.ndarray) and column.dtype.kind in "fiu":
-        return np.where(column == column, column.astype(object), np.array(None)).tolist()
-    if set(map(type, values)) == {str}:  # long columns of text repeat a few values
-        return list(map({text: _cell(text) for text in set(values)}.__getitem__, values))
-    return [_cell(value) for value in values]
+    # Long columns of text repeat a few values.
+    texts = {value: _text(value) or None for value in set(values) if isinstance(value, str)}
+    return [texts.get(value, value if value == value else None) for value in values]
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        # The csv module quotes a line feed but not always a lone carriage return.
-        return guarded(value).replace("\r", "\n").encode(errors="replace").decode() or None
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    return None if value != value else value
+def _text(text: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return guarded(text).encode(errors="replace").decode()
