@@ -14,7 +14,7 @@ from shapegas.arrays import Array
 from shapegas.geometry.superimpose import best_rotation
 
 EVIDENCE = 8.0  # log-odds for each factor of e between two costs
-CLEARLY_HANDED = 2.0  # the typical cost ratio of the wrong hand, below which nothing is mirrored
+CLEARLY_HANDED = 2.0  # the typical cost ratio of the wrong side, below which nothing is mirrored
 DECISIVE = 10.0  # log-odds of a lead that the whole group shows
 DOUBTFUL = 1.0  # log-odds over the runner-up, below which a pose needs a check
 SPREADS = (0.12, 0.4)  # radians: the least and the most that still count as a similar angle
@@ -71,7 +71,7 @@ class PosePrior:
 def learn_prior(costs: Array, turns: Array, mirror: bool, trust_shape: bool = False) -> PosePrior:
     """Fit the prior to (specimens, candidates) costs and their turns, by expectation maximisation.
 
-    Allow `mirror` images only for a group that `is_handed`. The likelier hand may turn out to be
+    Allow `mirror` images only for a group that `is_handed`. The likelier side may turn out to be
     the mirrored one: `shares` shows it, and the caller then reflects its template.
     With `trust_shape`, the lead of one pose over another is known to be real, however small.
     """
@@ -81,7 +81,7 @@ def learn_prior(costs: Array, turns: Array, mirror: bool, trust_shape: bool = Fa
     evidence = _evidence(costs, turns, trust_shape)
     weights = _softmax(-evidence * np.log(costs))
     usual = np.array([_densest(turns, weights * (mirrored == side)) for side in (False, True)])
-    usual[is_mirrored(usual) != [False, True], -1] *= -1  # where no candidate had that hand
+    usual[is_mirrored(usual) != [False, True], -1] *= -1  # where no candidate had that side
     prior = PosePrior(usual, np.full(2, SPREADS[1]), np.outer(allowed, [0.25, 0.25]), evidence)
     prior, parts, likelihood = _converged(prior, costs, turns)
     for _ in range(MOST_BATCHES - 1):
@@ -106,7 +106,7 @@ def is_mirrored(turns: Array) -> Array:
 
 
 def is_handed(costs: Array, turns: Array, clearly: float = CLEARLY_HANDED) -> bool:
-    """Whether specimens typically fit one hand far better than the other.
+    """Whether specimens typically fit one side far better than the other.
 
     A template of few specimens takes on their chance asymmetries, so they must show more.
     """
@@ -165,7 +165,7 @@ def _densest(turns: Array, weights: Array) -> Array:
 
 
 def _squared_angles(turns: Array, others: Array) -> Array:
-    """The squared chord of the angle between turns; at least 2 between different hands."""
+    """The squared chord of the angle between turns; at least 2 between different sides."""
     return turns.shape[-1] - np.einsum("...ij,...ij->...", turns, others)
 
 

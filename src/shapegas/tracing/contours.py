@@ -25,13 +25,15 @@ def outer_contour(field: Array, inside: Mask) -> Points:
         np.minimum(edge, 2 - edge, out=edge)
     # Just under 1, so that a mask's pixels that meet at a corner stay joined.
     lines = contour_generator(z=padded, line_type="Separate").lines(1 - 1e-3)
-    ring = max((np.asarray(line)[:-1] for line in lines), key=lambda line: abs(signed_area(line)))
-    ring = ring if signed_area(ring) > 0 else ring[::-1]
-    return _smoothed(ring) + corner - 1
+    contour = max(
+        (np.asarray(line)[:-1] for line in lines), key=lambda line: abs(signed_area(line))
+    )
+    contour = contour if signed_area(contour) > 0 else contour[::-1]
+    return _smoothed(contour) + corner - 1
 
 
-def _smoothed(ring: Points) -> Points:
+def _smoothed(contour: Points) -> Points:
     """Without the pixels' staircase."""
-    ring = resample(ring, max(len(ring), 16))
-    ring = ndimage.convolve1d(ring, _SMOOTHING, axis=0, mode="wrap")
-    return resample(ring, MOST_POINTS) if len(ring) > MOST_POINTS else ring
+    contour = resample(contour, max(len(contour), 16))
+    contour = ndimage.convolve1d(contour, _SMOOTHING, axis=0, mode="wrap")
+    return resample(contour, MOST_POINTS) if len(contour) > MOST_POINTS else contour

@@ -9,7 +9,7 @@ from shapegas.runtime.compiled import kernel
 from shapegas.tracing.morphology import fill_holes, subsample
 
 MOST_SEAMS = 8
-_RING = 600
+_SAMPLES = 600
 _FAINTEST = 0.06  # a crease is darker than both its sides by this share
 _DEEPEST = 0.2  # darker counts no more, so that one dark spot cannot draw a seam out
 _WEAKEST = 0.4  # the depths along a seam, less the faintest, add up to this or more
@@ -20,7 +20,7 @@ _STEPS, _LANES = 160, 121
 def find_seams(outline: Points, pixels: Array, inside: Mask) -> tuple[Points, ...]:
     """The seams of the object whose pixels are `inside`, clearest first."""
     size = float(np.sqrt(np.count_nonzero(inside)))
-    starts, directions = _notches(resample(outline, _RING), size)
+    starts, directions = _notches(resample(outline, _SAMPLES), size)
     if not len(starts) or np.ptp(np.quantile(subsample(pixels[..., 0], inside), [0.25, 0.75])) < 5:
         return ()  # nothing to start from, or a flat silhouette
     unit = max(size / 220, 0.6)
@@ -42,11 +42,14 @@ def find_seams(outline: Points, pixels: Array, inside: Mask) -> tuple[Points, ..
     return tuple(path for _, path in sorted(found, key=lambda seam: -seam[0])[:MOST_SEAMS])
 
 
-def _notches(ring: Points, size: float) -> tuple[Points, Points]:
+def _notches(contour: Points, size: float) -> tuple[Points, Points]:
     """The sharpest concave places, and the direction in which each points."""
-    perimeter = np.linalg.norm(ring[1] - ring[0]) * _RING
-    reach = int(np.clip(0.05 * size / perimeter * _RING, 2, _RING // 8))
-    before, after = ring - np.roll(ring, reach, axis=0), np.roll(ring, -reach, axis=0) - ring
+    perimeter = np.linalg.norm(contour[1] - contour[0]) * _SAMPLES
+    reach = int(np.clip(0.05 * size / perimeter * _SAMPLES, 2, _SAMPLES // 8))
+    before, after = (
+        contour - np.roll(contour, reach, axis=0),
+        np.roll(contour, -reach, axis=0) - contour,
+    )
     before, after = before @ [1, 1j], after @ [1, 1j]
     turn = -np.angle(after * before.conj(), deg=True)
     turn[turn < -170] += 360
@@ -55,7 +58,7 @@ def _notches(ring: Points, size: float) -> tuple[Points, Points]:
     )
     peaks = peaks[np.argsort(-turn[peaks])[: 2 * MOST_SEAMS]]
     inward = np.exp(1j * np.angle(before[peaks] - after[peaks]))
-    return ring[peaks], np.stack([inward.real, inward.imag], axis=1)
+    return contour[peaks], np.stack([inward.real, inward.imag], axis=1)
 
 
 @kernel

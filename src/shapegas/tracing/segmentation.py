@@ -53,8 +53,8 @@ class Segmentation:
         def outline_of(label: int) -> Region:
             rows, columns = boxes[label - 1]
             inside = labels[rows, columns] == label
-            ring = outer_contour(2.0 * inside, inside) + np.array([columns.start, rows.start])
-            return Region(view.to_picture(ring), label=label)
+            contour = outer_contour(2.0 * inside, inside) + np.array([columns.start, rows.start])
+            return Region(view.to_picture(contour), label=label)
 
         return outline_of
 
@@ -89,14 +89,15 @@ class Segmentation:
         return [self._outline(view, field, labels == label, several) for label in wanted]
 
     def _outline(self, view: Crop, field: Array, inside: Mask, several: bool) -> Region:
-        ring = outer_contour(field, inside)
-        seams = find_seams(ring, view.pixels, inside) if self.background else ()
-        outline = Region(view.to_picture(ring), tuple(map(view.to_picture, seams)), crop=view)
+        contour = outer_contour(field, inside)
+        seams = find_seams(contour, view.pixels, inside) if self.background else ()
+        outline = Region(view.to_picture(contour), tuple(map(view.to_picture, seams)), crop=view)
         if not several or outline.solidity > 0.96:
             return outline
-        rings = (outer_contour(field, body) for body in split_clump(inside))
+        contours = (outer_contour(field, body) for body in split_clump(inside))
         return replace(
-            outline, parts=tuple(Region(view.to_picture(ring), crop=view) for ring in rings)
+            outline,
+            parts=tuple(Region(view.to_picture(contour), crop=view) for contour in contours),
         )
 
 

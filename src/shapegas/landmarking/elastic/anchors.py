@@ -26,28 +26,32 @@ AGREEING = 3 * STEP  # samples from its node, within which an anchor only correc
 Anchors = Mapping[str, Array]
 
 
-def agrees(ring: Template, found: Match, marked: Contour) -> bool:
+def agrees(template: Template, found: Match, marked: Contour) -> bool:
     """Whether each anchor lies about where a match that knew nothing of them puts its node."""
-    expected = places_at(found.places, np.array([ring.anchors[label] for label in marked.marks]))
+    expected = places_at(
+        found.places, np.array([template.anchors[label] for label in marked.marks])
+    )
     return all(
         ring_distance(*pair).min() < AGREEING for pair in zip(marked.marks.values(), expected)
     )
 
 
 def anchored_match(
-    ring: Template, prior: PosePrior, curve: Curve, anchors: Anchors, found: Match, mirror: str
+    template: Template, prior: PosePrior, curve: Curve, anchors: Anchors, found: Match, mirror: str
 ) -> Match:
     """Anchors near the match that was `found` adjust it. Only others choose the pose afresh."""
     marked = found.contour.marked(anchors)
-    if agrees(ring, found, marked) and not pins_of(ring, marked, found.places).disordered:
-        return converged(ring, replace(found, contour=marked))
+    if agrees(template, found, marked) and not pins_of(template, marked, found.places).disordered:
+        return converged(template, replace(found, contour=marked))
     contours = [contour.marked(anchors) for contour in sampled_contours(curve, mirror == "auto")]
-    found = choose(prior, candidates(ring, contours, prior.usual, prior.is_handed))[0]
-    return standardised(ring, choose_seams(ring, curve, anchors, converged(ring, found)))
+    found = choose(prior, candidates(template, contours, prior.usual, prior.is_handed))[0]
+    return standardised(
+        template, choose_seams(template, curve, anchors, converged(template, found))
+    )
 
 
 def learn_anchors(
-    ring: Template,
+    template: Template,
     prior: PosePrior,
     anchored: Sequence[Specimen],
     anchors: Mapping[str, Anchors],
@@ -60,21 +64,25 @@ def learn_anchors(
     """
     curves = {one.name: one.curve for one in anchored if anchors[one.name]}
     if not curves:
-        return ring, dict(matches)
+        return template, dict(matches)
     # The first to be followed is the one whose anchors lie most like the others'.
     usual = _median_nodes([(matches[name], anchors[name]) for name in curves])
     ranks = {n: (-len(anchors[n]), _disagreement(matches[n], anchors[n], usual)) for n in curves}
     held, nodes = dict(matches), dict[str, float]()
     for name in sorted(curves, key=ranks.__getitem__):
         if known := {label: point for label, point in anchors[name].items() if label in nodes}:
-            guided = replace(ring, anchors=nodes)
+            guided = replace(template, anchors=nodes)
             found = anchored_match(guided, prior, curves[name], known, matches[name], mirror)
-            held[name] = converged(ring, found)  # or it would only repeat the first one's places
+            held[name] = converged(
+                template, found
+            )  # or it would only repeat the first one's places
         nodes = _median_nodes([(held[name], anchors[name])]) | nodes
     if any(np.abs(held[name].turn - matches[name].turn).max() > 0.5 for name in curves):
-        ring, updated = update_template(ring, list(held.values()), rounds=4, keep_start=True)
+        template, updated = update_template(
+            template, list(held.values()), rounds=4, keep_start=True
+        )
         held = dict(zip(held, updated))
-    return replace(ring, anchors=_median_nodes([(held[n], anchors[n]) for n in curves])), held
+    return replace(template, anchors=_median_nodes([(held[n], anchors[n]) for n in curves])), held
 
 
 def _nodes_of(found: Match, anchors: Anchors) -> dict[str, list[float]]:

@@ -12,29 +12,31 @@ from shapegas.landmarking.elastic.template import NODES, Template, places_at
 
 
 def update_template(
-    ring: Template, matches: Sequence[Match], rounds: int, keep_start: bool = False
+    template: Template, matches: Sequence[Match], rounds: int, keep_start: bool = False
 ) -> tuple[Template, list[Match]]:
     """In turn, average the matches and match again to the average."""
     for _ in range(rounds):
-        start = 0 if keep_start or ring.free.any() else ring.farthest_node
-        ring, guesses = _averaged(ring, matches, start)
-        matches = [match(ring, one.contour, guess) for one, guess in zip(matches, guesses)]
-    return ring, list(matches)
+        start = 0 if keep_start or template.free.any() else template.farthest_node
+        template, guesses = _averaged(template, matches, start)
+        matches = [match(template, one.contour, guess) for one, guess in zip(matches, guesses)]
+    return template, list(matches)
 
 
 def _averaged(
-    ring: Template, matches: Sequence[Match], start: float
+    template: Template, matches: Sequence[Match], start: float
 ) -> tuple[Template, list[Array]]:
     """The nodes also move along, until their mean spacing is even: the first one's is lost."""
     weights = inlier_weights(matches)
-    free, nodes = ring.free, np.arange(NODES + 1.0) + start
+    free, nodes = template.free, np.arange(NODES + 1.0) + start
     mean = weights @ np.array([places_at(one.places, nodes) for one in matches])
     used = NODES - free.sum() if free.any() else NODES + 1
     even = np.linspace(mean[0], mean[used - 1], used)
     moved = np.append(np.interp(even, mean, nodes), nodes[used:])[:NODES]
-    spaced = [np.interp(moved, np.arange(NODES), values, period=NODES) for values in ring.nodes.T]
-    ring = replace(ring, nodes=np.stack(spaced, axis=1))
-    matches = [measured(ring, one.contour, places_at(one.places, moved)) for one in matches]
+    spaced = [
+        np.interp(moved, np.arange(NODES), values, period=NODES) for values in template.nodes.T
+    ]
+    template = replace(template, nodes=np.stack(spaced, axis=1))
+    matches = [measured(template, one.contour, places_at(one.places, moved)) for one in matches]
 
     shares = weights[:, None] * (np.array([one.seen for one in matches]) + 1e-6)
     features = np.array([one.features for one in matches])
@@ -42,5 +44,5 @@ def _averaged(
     shape = nodes[:, :2]
     shape -= shape[~free].mean(axis=0)
     shape /= np.sqrt(np.square(shape[~free]).sum(axis=1).mean())
-    ring = Template(np.ascontiguousarray(nodes), free, ring.weights)
-    return ring, [one.places for one in matches]
+    template = Template(np.ascontiguousarray(nodes), free, template.weights)
+    return template, [one.places for one in matches]

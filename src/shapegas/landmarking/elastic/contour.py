@@ -106,7 +106,7 @@ def ring_distance(places: Array, others: Array | float) -> Array:
 
 
 def contours_of(curve: Curve, mirrored: bool = False) -> list[Contour]:
-    """The ways to read a curve in one hand: one if it is closed, both directions if it is open."""
+    """The ways to read a curve on one side: one if it is closed, both directions if it is open."""
     path = curve.points[:, 0] + (-1j if mirrored else 1j) * curve.points[:, 1]
     cut = np.zeros(len(path), bool) if curve.cut is None else curve.cut
     order = _standard_order(path, curve.closed)

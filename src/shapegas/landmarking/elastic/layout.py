@@ -15,28 +15,30 @@ DETAIL = 8  # points of the mean shape for each node
 CURVATURE = 2.0  # how strongly bends draw landmarks to them
 
 
-def lay_out(ring: Template, count: int) -> Array:
+def lay_out(template: Template, count: int) -> Array:
     """The landmarks' fractional nodes, rising. Each anchor takes the landmark nearest to it."""
-    closed = not ring.free.any()
-    first, last = _span(ring)
+    closed = not template.free.any()
+    first, last = _span(template)
     nodes = np.linspace(first, last, DETAIL * NODES + 1)
-    bend = _along(np.abs(ring.nodes[:, 5]), nodes)
+    bend = _along(np.abs(template.nodes[:, 5]), nodes)
     density = np.sqrt(1 + CURVATURE * bend / max(bend.mean(), 0.01))
     mass = np.append(0, np.cumsum(density[1:] + density[:-1]))
     mass /= mass[-1]
 
     layout = np.interp(np.linspace(0, 1, count, endpoint=not closed), mass, nodes)
-    return _onto_anchors(layout, anchor_nodes(ring, first))
+    return _onto_anchors(layout, anchor_nodes(template, first))
 
 
 def anchored_layout(
-    ring: Template, layout: Array, off: list[str], anchored: Sequence[tuple[Specimen, Match]]
+    template: Template, layout: Array, off: list[str], anchored: Sequence[tuple[Specimen, Match]]
 ) -> tuple[dict[str, int], Points]:
     """Which landmark each label holds; and the mean, with the labels that lie `off` the outline."""
-    nodes = anchor_nodes(ring, layout[0])
-    held = {label: int(np.abs(layout - node).argmin()) for label, node in zip(ring.anchors, nodes)}
+    nodes = anchor_nodes(template, layout[0])
+    held = {
+        label: int(np.abs(layout - node).argmin()) for label, node in zip(template.anchors, nodes)
+    }
     held |= {label: number for number, label in enumerate(off, start=len(layout))}
-    mean = np.stack([_along(axis, layout) for axis in ring.nodes.T[:2]], axis=1)
+    mean = np.stack([_along(axis, layout) for axis in template.nodes.T[:2]], axis=1)
     found: dict[str, list[Points]] = {label: [] for label in off}
     for specimen, one in anchored:
         if named := {label: p for label, p in specimen.named_points.items() if label in found}:
@@ -51,17 +53,21 @@ def carried(source: Points, target: Points, points: Points) -> Points:
     return thin_plate_warp(source[::step], target[::step], points)
 
 
-def anchor_nodes(ring: Template, first: float) -> Array:
+def anchor_nodes(template: Template, first: float) -> Array:
     """The anchors' nodes, within one lap from the first landmark."""
-    return first + (np.array(list(ring.anchors.values())) - first + 1e-9) % NODES - 1e-9
+    return first + (np.array(list(template.anchors.values())) - first + 1e-9) % NODES - 1e-9
 
 
-def _span(ring: Template) -> tuple[float, float]:
+def _span(template: Template) -> tuple[float, float]:
     """From the mean's farthest point right round; or all that is not free, and every anchor."""
-    if ring.free.any():
-        marks = [0, (~ring.free).sum() - 1, *anchor_nodes(ring, -(ring.free.sum() + 1) / 2)]
+    if template.free.any():
+        marks = [
+            0,
+            (~template.free).sum() - 1,
+            *anchor_nodes(template, -(template.free.sum() + 1) / 2),
+        ]
         return min(marks), max(marks)
-    first = ring.farthest_node
+    first = template.farthest_node
     return first, first + NODES
 
 

@@ -31,31 +31,33 @@ class OutlineLimits:
     strain_limits: Array
 
     @classmethod
-    def of(cls, ring: Template, matches: Sequence[Match]) -> "OutlineLimits":
-        limit = max(outlier_cost(matches), FEATURELESS * _cost_of_a_circle(ring))
-        strains = np.array([_strains(ring, one) for one in matches if one.cost <= limit])
+    def of(cls, template: Template, matches: Sequence[Match]) -> "OutlineLimits":
+        limit = max(outlier_cost(matches), FEATURELESS * _cost_of_a_circle(template))
+        strains = np.array([_strains(template, one) for one in matches if one.cost <= limit])
         floor = 0.2 + np.median(strains.mean(axis=1)) / 2
         usual = np.quantile(strains, 0.75, axis=0, method="lower") + floor
         worst = np.median((strains / usual).max(axis=1))
         return cls(limit, (ODD_PART + 25 / len(matches)) * max(worst, 1) * usual)
 
-    def misfits(self, ring: Template, found: Match) -> tuple[float, float]:
+    def misfits(self, template: Template, found: Match) -> tuple[float, float]:
         """Of the whole and of its worst part, as shares of their limits."""
-        strains = _strains(ring, found)
+        strains = _strains(template, found)
         whole = min(found.cost / self.outlier_cost, strains.mean() / BENT)
         return float(whole), float((strains / self.strain_limits).max())
 
 
-def departure(ring: Template, found: Match) -> Array:
+def departure(template: Template, found: Match) -> Array:
     """How each stretch differs from the template: in place, in spacing, and in how much it turns.
 
     Teeth or lobes need not match one for one, so only the amount of fine turning counts.
     """
-    differences = (found.features - ring.nodes) * np.sqrt(ring.weights)
-    turning = (np.abs(found.features) - np.abs(ring.nodes))[:, 4:] * np.sqrt(ring.weights[:, 4:])
+    differences = (found.features - template.nodes) * np.sqrt(template.weights)
+    turning = (np.abs(found.features) - np.abs(template.nodes))[:, 4:] * np.sqrt(
+        template.weights[:, 4:]
+    )
     spacing = np.sqrt(STIFFNESS) * (np.sqrt(found.stretch) - 1)
     values = np.column_stack([differences[:, :2], turning, spacing])
-    values[~found.seen | ring.free] = 0
+    values[~found.seen | template.free] = 0
     return (_OVER_A_PART @ _OVER_A_PART @ values)[::4].ravel()
 
 
@@ -72,14 +74,14 @@ def inlier_weights(matches: Sequence[Match]) -> Array:
     return np.clip(3 * (1 - costs / outlier_cost(matches)), 1e-9, 1)
 
 
-def _cost_of_a_circle(ring: Template) -> float:
+def _cost_of_a_circle(template: Template) -> float:
     angles = np.linspace(0, 2 * np.pi, 100, endpoint=False)
     [circle] = contours_of(Curve(np.stack([np.cos(angles), np.sin(angles)], axis=1)))
-    return match(ring, circle, EVEN).cost
+    return match(template, circle, EVEN).cost
 
 
-def _strains(ring: Template, found: Match) -> Array:
+def _strains(template: Template, found: Match) -> Array:
     """Misfit in turning and spacing, around each node. Damage shows; posture and noise do not."""
-    misfits = (np.square(found.features - ring.nodes) * ring.weights)[:, 5:].sum(axis=1)
+    misfits = (np.square(found.features - template.nodes) * template.weights)[:, 5:].sum(axis=1)
     misfits += 2 * STIFFNESS * (np.sqrt(found.stretch) - 1) ** 2
-    return _OVER_A_PART @ (misfits * found.seen * ~ring.free)
+    return _OVER_A_PART @ (misfits * found.seen * ~template.free)

@@ -12,7 +12,7 @@ from shapegas.landmarking.elastic.pins import pins_of
 from shapegas.landmarking.elastic.template import EVEN, NODES, STEP, Template, spectra
 from shapegas.landmarking.pose import is_mirrored
 
-UPRIGHT = np.array([np.eye(2), np.diag([1.0, -1.0])])  # for each hand, the turn of no rotation
+UPRIGHT = np.array([np.eye(2), np.diag([1.0, -1.0])])  # for each side, the turn of no rotation
 POSITION = 14.0  # how much more position weighs in choosing a pose
 MISSED_ANCHOR = 100.0  # so that a tenth of the radius costs as much as a fair match
 MOST_PEAKS = 4
@@ -44,73 +44,79 @@ class Match:
         return np.array([[cos, sin], [-sin * side, cos * side]])
 
     def node_at(self, place: float) -> float:
-        ring = np.append(self.places, self.places[0] + SAMPLES)
-        return float(np.interp((place - ring[0]) % SAMPLES + ring[0], ring, np.arange(NODES + 1)))
+        template = np.append(self.places, self.places[0] + SAMPLES)
+        return float(
+            np.interp((place - template[0]) % SAMPLES + template[0], template, np.arange(NODES + 1))
+        )
 
 
-def match(ring: Template, contour: Contour, guess: Array) -> Match:
+def match(template: Template, contour: Contour, guess: Array) -> Match:
     """One pass of elastic matching, near the guessed places."""
-    pins = pins_of(ring, contour, guess)
+    pins = pins_of(template, contour, guess)
     guess = pins.through(guess)
-    arguments = (contour.features, contour.seen, ring.nodes, ring.weights, ring.free)
-    return measured(ring, contour, expected_places(*arguments, guess, pins.at_nodes(guess)))
+    arguments = (contour.features, contour.seen, template.nodes, template.weights, template.free)
+    return measured(template, contour, expected_places(*arguments, guess, pins.at_nodes(guess)))
 
 
-def converged(ring: Template, found: Match) -> Match:
+def converged(template: Template, found: Match) -> Match:
     """Each pass moves the band and the pose nearer to the match."""
     for _ in range(MOST_PASSES):
-        before, found = found, match(ring, found.contour, found.places)
+        before, found = found, match(template, found.contour, found.places)
         if np.abs(found.places - before.places).max() < STILL:
             break
     return found
 
 
-def measured(ring: Template, contour: Contour, places: Array) -> Match:
-    posed, rotation = pose_onto(contour.features, contour.seen, ring.nodes, ring.free, places)
+def measured(template: Template, contour: Contour, places: Array) -> Match:
+    posed, rotation = pose_onto(
+        contour.features, contour.seen, template.nodes, template.free, places
+    )
     features, seen, stretch, cost, offset = measure_match(
-        posed, contour.seen, ring.nodes, ring.weights, ring.free, places
+        posed, contour.seen, template.nodes, template.weights, template.free, places
     )
     # Position hardly guides a match, as posture moves it, but it does tell poses apart.
-    pose_cost = NEGLIGIBLE + cost + POSITION * ring.weights[0, 0] * offset
+    pose_cost = NEGLIGIBLE + cost + POSITION * template.weights[0, 0] * offset
     pose_cost += MISSED_ANCHOR * contour.miss
     return Match(contour, places, features, seen, stretch, cost + 1e-9, offset, pose_cost, rotation)
 
 
 def candidates(
-    ring: Template, contours: Sequence[Contour], usual: Array, mirror: bool
+    template: Template, contours: Sequence[Contour], usual: Array, mirror: bool
 ) -> list[Match]:
     """A match in every pose worth trying. `usual` are the turns that the group has shown.
 
-    Anchors settle the start. Where their order fits only one hand, they overrule `mirror`.
+    Anchors settle the start. Where their order fits only one side, they overrule `mirror`.
     """
     found = [
-        match(ring, contour, EVEN + start)
+        match(template, contour, EVEN + start)
         for contour in contours
         if mirror or contour.marks or not contour.mirrored
-        for start in _likely_starts(ring, contour, usual[is_mirrored(usual) == contour.mirrored])
+        for start in _likely_starts(
+            template, contour, usual[is_mirrored(usual) == contour.mirrored]
+        )
     ]
     if not contours[0].marks:
         return found
-    disordered = [pins_of(ring, one.contour, one.places).disordered for one in found]
+    disordered = [pins_of(template, one.contour, one.places).disordered for one in found]
     fitting = [one for one, count in zip(found, disordered) if count == min(disordered)]
     return [one for one in fitting if mirror or not one.contour.mirrored] or fitting
 
 
-def _likely_starts(ring: Template, contour: Contour, usual: Array) -> list[float]:
+def _likely_starts(template: Template, contour: Contour, usual: Array) -> list[float]:
     """Where the first node may lie: the peaks of rigid correlation, and the usual angle."""
-    pins = pins_of(ring, contour)
+    pins = pins_of(template, contour)
     pinned = [float(np.median(pins.places - STEP * pins.nodes))] if len(pins.nodes) else []
     if pinned and (not contour.closed or all(len(at) == 1 for at in contour.marks.values())):
         return pinned
     own = spectra(contour.features.T[::STEP], contour.seen[::STEP])
-    products = np.fft.ifft((own * ring.spectra.conj()).sum(axis=0))
+    products = np.fft.ifft((own * template.spectra.conj()).sum(axis=0))
     heights = np.abs(products)
     around = np.concatenate([heights[-1:], heights, heights[:1]])
     lowest = np.maximum(around[:-2], around[2:]).clip(WEAKEST_PEAK * heights.max())
     peaks = np.flatnonzero(heights >= lowest)
     wanted = peaks[np.argsort(-heights[peaks], kind="stable")[:MOST_PEAKS]].tolist()
     wanted += [int((products * complex(*turn[0])).real.argmax()) for turn in usual]
-    if contour.closed and ring.free.any():  # a stump of unknown length blurs the correlation
+    if contour.closed and template.free.any():  # a stump of unknown length blurs the correlation
         wanted += range(0, NODES, NODES // 10)
     starts: list[int] = []
     for start in wanted:

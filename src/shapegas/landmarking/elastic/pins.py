@@ -38,11 +38,11 @@ class Pins:
 _NONE = Pins(np.empty(0), np.empty(0))
 
 
-def pins_of(ring: Template, contour: Contour, guess: Array | None = None) -> Pins:
+def pins_of(template: Template, contour: Contour, guess: Array | None = None) -> Pins:
     """Of the places that an anchor may mean, the one nearest to the guessed place of its node."""
     pairs = {}
-    for label in filter(ring.anchors.__contains__, contour.marks):
-        node, marks = ring.anchors[label], contour.marks[label]
+    for label in filter(template.anchors.__contains__, contour.marks):
+        node, marks = template.anchors[label], contour.marks[label]
         expected = marks[0] if guess is None else places_at(guess, np.array(node))
         pairs[node] = marks[ring_distance(marks, expected).argmin()]
     if contour.closed and not pairs:

@@ -1,4 +1,4 @@
-"""Each specimen's pose and hand, learned together with a rough template."""
+"""Each specimen's pose and side, learned together with a rough template."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -15,8 +15,8 @@ from shapegas.landmarking.elastic.template import Template
 from shapegas.landmarking.pose import PosePrior, is_handed, learn_prior
 
 MOST_PROBES = 41  # the most specimens that are asked whether the group is handed
-SLIGHT = np.array([0.002, 0.05])  # an offset and a cost that say nothing about the hand
-CLEAR_COST = 2.4  # how many times worse the wrong hand must fit, in cost
+SLIGHT = np.array([0.002, 0.05])  # an offset and a cost that say nothing about the side
+CLEAR_COST = 2.4  # how many times worse the wrong side must fit, in cost
 CLEAR_OFFSET = (0.15, 0.3), (3.5, 1.7)  # or in offset, by the shape's asymmetry
 STRAIGHT = 0.3  # of the usual asymmetry: a specimen below it is neither left nor right
 SLENDER = 0.3  # breadth over length
@@ -27,20 +27,22 @@ _cost = attrgetter("pose_cost")
 
 
 def first_template(group: Contours, distances: Array) -> tuple[Template, bool]:
-    """A specimen to start from, in the hand that most have; and whether the group is handed."""
+    """A specimen to start from, on the side that most have; and whether the group is handed."""
     central = group[int(np.round(np.median(distances, axis=1), 6).argmin())]
-    ring = Template.of(central[0])
+    template = Template.of(central[0])
     if not central[-1].mirrored:
-        return ring, False
+        return template, False
 
     probes = group[:: 1 + len(group) // MOST_PROBES]
     for rounds in (2, 1, 0):
-        tried = _try_all(ring, probes)
-        ring, best = update_template(ring, [min(matches, key=_cost) for matches in tried], rounds)
+        tried = _try_all(template, probes)
+        template, best = update_template(
+            template, [min(matches, key=_cost) for matches in tried], rounds
+        )
 
     asymmetries = np.array([asymmetry(contours) for contours in group])
     straight = Template.of(group[int(asymmetries.argmin())][0])
-    if asymmetries.min() < STRAIGHT * np.median(asymmetries) and _bends(straight, ring, probes):
+    if asymmetries.min() < STRAIGHT * np.median(asymmetries) and _bends(straight, template, probes):
         return straight.for_bending(), False
 
     fair = np.flatnonzero(inlier_weights(best) > 0.5).tolist()
@@ -51,15 +53,17 @@ def first_template(group: Contours, distances: Array) -> tuple[Template, bool]:
 
 
 def find_poses(
-    ring: Template, group: Contours, handed: bool
+    template: Template, group: Contours, handed: bool
 ) -> tuple[Template, list[Match], PosePrior, float]:
     """The template, each specimen's match, the prior on poses, and the share that are in doubt."""
-    tried = _try_all(ring, group, handed)
+    tried = _try_all(template, group, handed)
     prior, chosen, doubtful = _posed(tried, handed)
     if turned := turned_over(chosen, tried):
-        ring = update_template(ring, turned, rounds=2)[0]
-        prior, chosen, doubtful = _posed(_try_all(ring, group, handed), handed, trust_shape=True)
-    return *update_template(ring, chosen, rounds=2), prior, doubtful
+        template = update_template(template, turned, rounds=2)[0]
+        prior, chosen, doubtful = _posed(
+            _try_all(template, group, handed), handed, trust_shape=True
+        )
+    return *update_template(template, chosen, rounds=2), prior, doubtful
 
 
 def _posed(
@@ -76,26 +80,29 @@ def choose(prior: PosePrior, matches: Sequence[Match]) -> tuple[Match, bool]:
     return matches[best], doubtful
 
 
-def _try_all(ring: Template, group: Contours, mirror: bool = True) -> Tried:
-    return [candidates(ring, contours, UPRIGHT, mirror) for contours in group]
+def _try_all(template: Template, group: Contours, mirror: bool = True) -> Tried:
+    return [candidates(template, contours, UPRIGHT, mirror) for contours in group]
 
 
 def _bends(straight: Template, mean: Template, group: Contours) -> bool:
-    """Whether this is a worm that bends to either side, and not a stray among handed shapes."""
+    """Whether this is a worm that bends to either side, and not an outlier among handed shapes."""
     narrow, long = np.linalg.eigvalsh(np.cov(straight.nodes[~straight.free, :2].T))
     if narrow > SLENDER**2 * long:
         return False
     own, usual = (
         np.median(
-            [min(one.cost for one in matches) for matches in _try_all(ring.for_bending(), group)]
+            [
+                min(one.cost for one in matches)
+                for matches in _try_all(template.for_bending(), group)
+            ]
         )
-        for ring in (straight, mean)
+        for template in (straight, mean)
     )
     return bool(own < 2 * usual + 0.5)
 
 
 def _is_handed(group: Contours, tried: Tried) -> bool:
-    """In a rough shape only position shows the hand; in a smooth one, detail shows it best."""
+    """In a rough shape only position shows the side; in a smooth one, detail shows it best."""
     least, asymmetries = np.quantile([asymmetry(contours) for contours in group], [0.03, 0.5])
     if least < STRAIGHT * asymmetries:
         return False
@@ -106,6 +113,6 @@ def _is_handed(group: Contours, tried: Tried) -> bool:
 
 
 def _misfits(matches: Sequence[Match], mirrored: bool) -> Array:
-    """The offset and the cost in one hand."""
+    """The offset and the cost on one side."""
     found = min((one for one in matches if one.contour.mirrored == mirrored), key=_cost)
     return SLIGHT + np.array([found.offset, found.cost])

@@ -20,7 +20,7 @@ Anchors = Mapping[str, Array]
 
 
 def sampled_contours(curve: Curve, mirror: bool) -> list[Contour]:
-    """The contours to find a pose from: each hand, with no seam open and with all."""
+    """The contours to find a pose from: each side, with no seam open and with all."""
     choices = dict.fromkeys([frozenset(), frozenset(range(len(curve.seams) * curve.closed))])
     return [
         contour
@@ -30,11 +30,11 @@ def sampled_contours(curve: Curve, mirror: bool) -> list[Contour]:
     ]
 
 
-def choose_seams(ring: Template, curve: Curve, anchors: Anchors, best: Match) -> Match:
+def choose_seams(template: Template, curve: Curve, anchors: Anchors, best: Match) -> Match:
     """Open or close one seam at a time, while that improves the match."""
     untried = set(range(len(curve.seams) * curve.closed))
     while untried:
-        trials = {seam: _toggled(ring, curve, anchors, best, seam) for seam in untried}
+        trials = {seam: _toggled(template, curve, anchors, best, seam) for seam in untried}
         seam = min(trials, key=lambda seam: _seam_cost(trials[seam]))
         if _seam_cost(trials[seam]) >= _seam_cost(best):
             break
@@ -48,15 +48,17 @@ def _seam_cost(found: Match) -> float:
     )
 
 
-def _toggled(ring: Template, curve: Curve, anchors: Anchors, earlier: Match, seam: int) -> Match:
+def _toggled(
+    template: Template, curve: Curve, anchors: Anchors, earlier: Match, seam: int
+) -> Match:
     before = earlier.contour
     [contour] = _contours(curve, anchors, before.opened ^ {seam}, before.mirrored)
     # The path has changed, so the guess starts from where the earlier match's ends lay.
-    last = NODES - 1 - int(ring.free.sum())
+    last = NODES - 1 - int(template.free.sum())
     start, end = contour.places_of(before.points_at(earlier.places[[0, last]]))
-    reach = (end - start) % SAMPLES if ring.free.any() else EVEN[last]
+    reach = (end - start) % SAMPLES if template.free.any() else EVEN[last]
     guess = start + np.interp(EVEN, [0, EVEN[last], SAMPLES], [0, reach, SAMPLES])
-    return match(ring, contour, match(ring, contour, guess).places)
+    return match(template, contour, match(template, contour, guess).places)
 
 
 def _contours(

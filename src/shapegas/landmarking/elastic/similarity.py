@@ -19,7 +19,7 @@ SHIFTS = 64
 
 
 def rigid_distances(group: Contours) -> Array:
-    """Between all pairs, at their best start, turn and hand: 0 for the same shape, at most 1."""
+    """Between all pairs, at their best start, turn and side: 0 for the same shape, at most 1."""
     own = np.array([[_unit_spectra(c) for c in contours if not c.opened] for contours in group])
     distances = np.array([_distances(own, first) for first in own[:, 0]])
     return np.minimum(distances, distances.T)

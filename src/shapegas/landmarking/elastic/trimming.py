@@ -37,7 +37,7 @@ MAY_BE_A_STALK = (
 
 
 def trimming(
-    ring: Template,
+    template: Template,
     group: Contours,
     matches: Sequence[Match],
     marked: Sequence[tuple[Match, Mapping[str, Array]]],
@@ -48,49 +48,53 @@ def trimming(
     for one, anchors in marked:
         for places in one.contour.marked(anchors).marks.values():
             anchored[(round(one.node_at(places[0])) + np.arange(-1, 2)) % NODES] = True
-    free = cut_stretch(ring, matches, anchored, _cut_share(group, matches))
+    free = cut_stretch(template, matches, anchored, _cut_share(group, matches))
     if free.any():
         return free, [CUT_SHORT]
-    stalk = stalk_stretch(ring, matches, anchored, asked)
+    stalk = stalk_stretch(template, matches, anchored, asked)
     if asked:
         return stalk, [TRIMMED if stalk.any() else NOTHING_TO_TRIM]
     return free, [MAY_BE_A_STALK] if stalk.any() else []
 
 
-def cut_stretch(ring: Template, matches: Sequence[Match], anchored: Mask, cut_share: Array) -> Mask:
+def cut_stretch(
+    template: Template, matches: Sequence[Match], anchored: Mask, cut_share: Array
+) -> Mask:
     """The nodes to set aside where many specimens leave the picture; otherwise none."""
     if cut_share.max() < OFTEN_CUT:
         return np.zeros(NODES, bool)
     end = _run(cut_share >= cut_share.max() / 2, int(cut_share.argmax()))
-    return _set_aside(ring, anchored, _measure(ring, matches, end)[0], end)
+    return _set_aside(template, anchored, _measure(template, matches, end)[0], end)
 
 
-def stalk_stretch(ring: Template, matches: Sequence[Match], anchored: Mask, asked: bool) -> Mask:
+def stalk_stretch(
+    template: Template, matches: Sequence[Match], anchored: Mask, asked: bool
+) -> Mask:
     """The nodes of a blunt, narrow end whose length varies, and that has no anchor; or none.
 
     Unless trimming was `asked` for, its length must vary far more than the rest of the shape does.
     """
     found = [(np.zeros(NODES, bool), 0.0 if asked else VARYING)]
     points = np.array([one.features[:, :2] for one in matches])
-    for end in _ends(ring):
-        if (end & anchored).any() or not (asked or _is_flat(as_complex(ring.nodes)[end])):
+    for end in _ends(template):
+        if (end & anchored).any() or not (asked or _is_flat(as_complex(template.nodes)[end])):
             continue
         if not asked and np.linalg.norm(points[:, end].mean(axis=1), axis=1).std() < VARYING / 5:
             continue  # plainly steady, even before the body is fitted without it
-        free, spread, unrest = _measure(ring, matches, end)
-        if spread > (1 if asked else STANDING_OUT) * unrest and _is_stalk(ring, end, free):
-            found.append((_set_aside(ring, anchored, free, end), spread))
+        free, spread, variation = _measure(template, matches, end)
+        if spread > (1 if asked else STANDING_OUT) * variation and _is_stalk(template, end, free):
+            found.append((_set_aside(template, anchored, free, end), spread))
     return max(found, key=lambda pair: pair[1])[0]
 
 
-def standardised(ring: Template, found: Match) -> Match:
+def standardised(template: Template, found: Match) -> Match:
     """Matched again, as if the part that is set aside had the template's own length.
 
     Samples are a share of the perimeter apart, so a long stalk would coarsen those of the blade.
     """
-    if not (found.contour.closed and ring.free.any()):
+    if not (found.contour.closed and template.free.any()):
         return found
-    used = NODES - int(ring.free.sum())
+    used = NODES - int(template.free.sum())
     margin = min(SPARE_NODES, (NODES - used) / 3)
     for _ in range(2):
         lengths = found.contour.length_to(found.places[:used])
@@ -101,7 +105,7 @@ def standardised(ring: Template, found: Match) -> Match:
         contour = found.contour.stretched(lengths[[0, -1]] + [-spare, spare], span)
         places = contour.place_at(lengths)
         rest = np.linspace(places[-1], places[0] + SAMPLES, NODES - used + 2)[1:-1]
-        found = converged(ring, match(ring, contour, np.append(places, rest)))
+        found = converged(template, match(template, contour, np.append(places, rest)))
     return found
 
 
@@ -114,11 +118,13 @@ def _cut_share(group: Contours, matches: Sequence[Match]) -> Array:
     return 1 - np.mean([c.seen_at(one.places) for c, one in zip(originals, matches)], axis=0)
 
 
-def _measure(ring: Template, matches: Sequence[Match], end: Mask) -> tuple[Mask, float, float]:
+def _measure(template: Template, matches: Sequence[Match], end: Mask) -> tuple[Mask, float, float]:
     """The stretch to free, the spread of the end's reach, and the misfit of the rest."""
     free = end
     for _ in range(3):  # the body is fitted without the stump, which is measured from the body
-        fitted = [measured(replace(ring, free=free), one.contour, one.places) for one in matches]
+        fitted = [
+            measured(replace(template, free=free), one.contour, one.places) for one in matches
+        ]
         points = np.array([one.features[:, :2] for one in fitted])
         mean = np.median(points, axis=0)
         centre = mean[~free].mean(axis=0)
@@ -127,19 +133,19 @@ def _measure(ring: Template, matches: Sequence[Match], end: Mask) -> tuple[Mask,
         wider = _run(beyond | end, int(end.argmax()))
         free = wider if wider.mean() <= 0.6 else free
     radius = np.sqrt(np.square(mean[~free] - centre).sum(axis=1).mean())
-    unrest = np.median(np.sqrt(np.square(points - mean)[:, ~free].sum(axis=2).mean(axis=1)))
+    variation = np.median(np.sqrt(np.square(points - mean)[:, ~free].sum(axis=2).mean(axis=1)))
     low, high = np.quantile(reaches, [0.16, 0.84])
-    return free, float((high - low) / 2 / radius), float(unrest / radius)
+    return free, float((high - low) / 2 / radius), float(variation / radius)
 
 
-def _set_aside(ring: Template, anchored: Mask, free: Mask, end: Mask) -> Mask:
+def _set_aside(template: Template, anchored: Mask, free: Mask, end: Mask) -> Mask:
     """The whole of a stalk that meets the body in two corners; of any other part, the `free`."""
-    return _run(_to_its_base(ring, free) & ~anchored | end, int(end.argmax()))
+    return _run(_to_its_base(template, free) & ~anchored | end, int(end.argmax()))
 
 
-def _to_its_base(ring: Template, free: Mask) -> Mask:
+def _to_its_base(template: Template, free: Mask) -> Mask:
     """Follows both sides inwards, for as long as they run straight, and keep their distance."""
-    points, turning = as_complex(ring.nodes), ring.nodes[:, 5]
+    points, turning = as_complex(template.nodes), template.nodes[:, 5]
     sides = []
     for way in (1, -1):
         start = int((~free & np.roll(free, way)).argmax())
@@ -159,9 +165,9 @@ def _along_stump(points: Points, centre: Array, end: Mask) -> Array:
     return (points - centre) @ axis / np.linalg.norm(axis)
 
 
-def _ends(ring: Template) -> list[Mask]:
+def _ends(template: Template) -> list[Mask]:
     """Short stretches in which the outline turns back."""
-    points = as_complex(ring.nodes)
+    points = as_complex(template.nodes)
     edges = np.roll(points, -1) - points
     turns = np.angle(edges * np.roll(edges, 1).conj())
     turns = np.where(turns < -U_TURN, turns + 2 * np.pi, turns)
@@ -181,9 +187,9 @@ def _is_flat(points: Array) -> bool:
     return bool(spread - along <= 0.3**2 * (spread + along) or np.abs(offsets).max() < 0.1)
 
 
-def _is_stalk(ring: Template, end: Mask, free: Mask) -> bool:
+def _is_stalk(template: Template, end: Mask, free: Mask) -> bool:
     """Unlike a spine it hardly tapers, and unlike a rod's end it is narrower than the body."""
-    points = as_complex(ring.nodes)
+    points = as_complex(template.nodes)
     axis = points[end].mean() - points[~free].mean()
     across = (points * axis.conj()).imag / abs(axis)
     tip, base = _width(points, end | np.roll(end, 1) | np.roll(end, -1)), _width(points, free)

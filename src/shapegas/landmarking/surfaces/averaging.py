@@ -91,7 +91,7 @@ def _stacked(found: list[list[Registration]]) -> tuple[Array, Array]:
 def _choose_poses(
     found: list[list[Registration]], mirror: bool
 ) -> tuple[Array, PosePrior, list[Registration], float]:
-    """A reflection into the commoner hand; the prior there; each choice; the share in doubt."""
+    """A reflection into the commoner side; the prior there; each choice; the share in doubt."""
     costs, turns = _stacked(found)
     usual = typical(np.array([fits[0].misfit for fits in found]))
     reflection = MIRROR if is_mirrored(turns[usual, 0]).mean() > 0.5 else np.eye(3)
@@ -106,7 +106,7 @@ def _choose_poses(
 def _mean(
     registrar: Registrar, scans: list[Scan], fits: list[Registration], workers: Workers
 ) -> tuple[Patches, SurfaceLimits]:
-    """The mean of what each patch matched, without strays."""
+    """The mean of what each patch matched, without outliers."""
     pairs = list(zip(scans, fits))
     matched = workers.map(partial(_matched, registrar), pairs, "Averaging the template")
     values, worst_parts = (np.array(part) for part in zip(*matched))

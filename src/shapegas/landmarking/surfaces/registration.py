@@ -26,7 +26,7 @@ class Resolution(NamedTuple):
     rank: int  # how many of the bend's fields are used, smoothest first
     blur: float  # how far a patch looks for its like
     stiffness: float
-    poses: int  # of each hand, that go on to the next stage
+    poses: int  # of each side, that go on to the next stage
     margin: float  # times the best cost, past which a pose is dropped
 
 
@@ -40,7 +40,7 @@ PARTS = 48
 SAME_POSE = 0.3  # radians
 SHARPNESS = 5  # costs have a floor of noise, so small ratios between them mean much
 MIRROR = np.diag([-1.0, 1, 1])
-UNTURNED = np.array([np.eye(3), MIRROR])  # in each hand
+UNTURNED = np.array([np.eye(3), MIRROR])  # on each side
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,14 +75,14 @@ class Registrar:
         either = mirror == "auto" and (prior.is_handed or len(constraints.template) > 3)
         fits = self.search(patches, prior.usual[either | ~is_mirrored(prior.usual)], constraints)
         best, doubtful = prior.choose(*odds_of(fits))
-        if fits[best].cost > 2 * fits[0].cost:  # anchors can show a hand that the group did not
+        if fits[best].cost > 2 * fits[0].cost:  # anchors can show a side that the group did not
             best, doubtful = 0, False
         return fits[best], doubtful
 
     def search(
         self, patches: Patches, usual: Array, constraints: Constraints
     ) -> list[Registration]:
-        """The best few distinct poses, best first, in the hands of the `usual` turns."""
+        """The best few distinct poses, best first, on the sides of the `usual` turns."""
         turns = _principal_axes(patches) @ _starts() @ _principal_axes(self.template).T
         turns = turns[np.isin(is_mirrored(turns), is_mirrored(usual))]
         fits = [Registration(turn) for turn in (*usual, *turns)]
@@ -194,7 +194,7 @@ def _levers(own: Array, constraints: Constraints) -> Array:
 
 
 def _survivors(fits: list[Registration], usual: Array, stage: Resolution) -> list[Registration]:
-    """The best distinct poses of each hand. One near a usual turn goes first, as it wins ties."""
+    """The best distinct poses of each side. One near a usual turn goes first, as it wins ties."""
     limit, kept = stage.margin * min(fit.cost for fit in fits), []
     mirrored = is_mirrored(np.array([fit.turn for fit in fits]))
 
