@@ -75,7 +75,7 @@ def _reconstruction():
     unseen = files[::4]
     model = shapegas.build([file for file in files if file not in unseen]).model
     study = shapegas.apply(model, unseen)
-    kept = model.linear.truncate(variance=model.model_options.variance)
+    kept = model.linear.truncate(variance=model.model_options.share)
     shapes = kept.reconstruct(kept.project(study.aligned))
     shapes[study.mirrored, :, 0] *= -1
     gaps = []

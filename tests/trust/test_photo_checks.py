@@ -48,6 +48,8 @@ def test_a_group_that_was_traced_wrongly_is_not_ok_and_gives_no_statistics(extra
         shapegas.compare(study)
     with pytest.raises(ShapegasError, match="cannot be trusted"):
         shapegas.transfer(study, {"0": {"a": study.landmarks[0, 0]}})
+    with pytest.raises(ShapegasError, match="cannot be trusted"):
+        shapegas.sample(study)
     assert all(shapegas.apply(study, [scene(9)]).doubts)
     assert (
         "anova"

@@ -53,6 +53,8 @@ def sample(
     require_range("seed", seed, 0, 2**32 - 1)
     check_apart(model, out)
     learned = load_model(model)
+    if learned.problem:
+        raise ShapegasError(learned.problem)
     linear, own = learned.linear, learned.shape
     parts: list[tuple[list[str], Shapes]] = []
     if scores is not None:

@@ -1,6 +1,6 @@
 """The table of formats. A module is imported when its first file is met.
 
-A reader is `read(path, reading)`. It gives a list of specimens, with a `Skipped` for any that it
+A reader is `read(path, options)`. It gives a list of specimens, with a `Skipped` for any that it
 cannot use, or raises `ShapegasError`. A writer is `write(path, specimens)`.
 """
 

@@ -24,7 +24,7 @@ def trace(pixels: Array | Cropper, options: ReadOptions = _DEFAULTS) -> list[Spe
     ----------
     pixels : (rows, columns) or (rows, columns, channels) array
         Of any depth.
-    reading : ReadOptions
+    options : ReadOptions
         Which objects to take, and in which channel or label.
 
     Returns

@@ -155,7 +155,8 @@ def unsettled_poses(study: Study, design: Design, p: Array) -> dict[int, str]:
 
 def _differ(design: Design, term: Sequence[str]) -> str:
     if set(term) <= set(design.factors):
-        return f"The groups of {':'.join(term)} differ in"
+        which = f" of {':'.join(term)}" if len(design.terms) > 1 else ""
+        return f"The groups{which} differ in"
     return f"{':'.join(term)} goes together with"
 
 
