@@ -206,3 +206,15 @@ def test_running_out_of_memory_is_one_sentence(out, cli, monkeypatch):
     monkeypatch.setattr("shapegas.results.learning.fit_linear", lambda *_: np.empty(2**57))
     done = cli("build", out.parent / "outlines.csv", "-o", out)
     assert done.status == 2 and done.err.count("\n") == 1 and "memory" in done.err
+
+
+@pytest.mark.parametrize("edited", [0, 4])
+def test_marks_are_read_in_any_case_and_must_hold_for_a_whole_specimen(tmp_path, edited):
+    rows = [f"{name},{n},{n},{n * n},{name == 'a'}" for name in "ab" for n in range(3)]
+    table = tmp_path / "points.csv"
+    table.write_text("\n".join(["Specimen,Landmark,X,Y,In Model", *rows]))
+    assert [one.in_model for one in shapegas.convert(table).entries] == [True, False]
+    rows[edited] = f"{rows[edited].rpartition(',')[0]},{edited > 2}"
+    table.write_text("\n".join(["Specimen,Landmark,X,Y,In Model", *rows]))
+    with pytest.raises(ShapegasError, match="In Model must be the same"):
+        shapegas.convert(table)

@@ -13,7 +13,7 @@ from shapegas.formats.common.points import all_points, curve_numbers
 from shapegas.formats.common.text import NoShapes
 from shapegas.formats.tables.cells import Sheet, is_comment
 from shapegas.formats.tables.long_rows import Rows, read_rows
-from shapegas.formats.tables.marks import marks_of, with_marks
+from shapegas.formats.tables.marks import marks_of, require_steady, with_marks
 from shapegas.formats.tables.roles import ColumnRoles, find_roles
 from shapegas.formats.tables.writing import Columns, unguarded, write_table
 from shapegas.specimen import Curve, Entry, Skipped, Specimen, Surface, specimens_among
@@ -35,6 +35,7 @@ def read(table: Sheet, after: int, header: list[str], axes: list[int]) -> list[E
         raise NoShapes("it has a header, but no rows")
     whole = [cells for _, cells in head if len(cells) > max(axes) and cells != header]
     layout = find_roles(header, axes, whole or [head[0][1]])
+    require_steady([h for n, h in enumerate(header) if n not in layout.steady], header)
     rows = read_rows(table, after, layout)
     records, varying = _records(rows, layout)
     if len(records) == 1 and (layout.name, layout.label, len(layout.axes)) == (None, None, 2):
@@ -80,6 +81,7 @@ def _records(rows: Rows, layout: ColumnRoles) -> tuple[list[_Record], dict[str, 
             if _starts_again(rows, record.parts[part], span, name, changed):
                 record = None
             else:
+                require_steady(changed, headings)
                 varying = {h: n for h, n in varying.items() if h not in changed}
         if record is None:
             record = latest[name] = _Record(name, steady)

@@ -3,7 +3,7 @@
 Each is written only where leaving it out would change the result of reading the table back.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapegas.arrays import Table
+from shapegas.errors import ShapegasError
 from shapegas.formats.common.text import to_number
+from shapegas.formats.tables.cells import plain
 from shapegas.specimen import Doubt, Frame, Severity, Specimen
 
 MARKED = "its file marks it as one to check"
@@ -38,8 +40,19 @@ def marks_of(
     return {heading: np.array(values) for heading, values in columns.items()}
 
 
+def require_steady(changing: Iterable[str], header: Sequence[str]) -> None:
+    """A mark holds for a whole specimen, so one that changes within it cannot be passed over."""
+    marks = {"mirrored", "inmodel"}
+    if {"scale", "unit"} <= set(map(plain, header)):
+        marks |= {"scale", "unit"}
+    for heading in changing:
+        if plain(heading) in marks:
+            raise ShapegasError(f"the column {heading} must be the same in all rows of a specimen")
+
+
 def with_marks(specimens: Sequence[Specimen], cells: Sequence[Mapping[str, str]]) -> list[Specimen]:
     """`cells` are each one's, by heading. A column of other values stays a column of groups."""
+    cells = [{plain(heading): value for heading, value in own.items()} for own in cells]
 
     def holds(heading: str, allowed: Any) -> bool:
         return all(own.get(heading, "?").casefold() in allowed for own in cells)
@@ -49,24 +62,25 @@ def with_marks(specimens: Sequence[Specimen], cells: Sequence[Mapping[str, str]]
         found["mirrored"] = [_BOOLEANS[own["mirrored"].casefold()] for own in cells]
     if holds("frame", _FRAMES):
         found["frame"] = [_FRAMES[own["frame"].casefold()] for own in cells]
-    if holds("status", ("ok", "check")) and holds("in_model", _BOOLEANS):
+    if holds("inmodel", _BOOLEANS):
         # Where every one is to be checked, the group as a whole had failed.
         failed = holds("status", ("check",))
-        doubt = Doubt(MARKED, Severity.FAILED if failed else Severity.CHECK)
-        found["doubts"] = [(doubt,) if own["status"].casefold() == "check" else () for own in cells]
-        in_model = [_BOOLEANS[own["in_model"].casefold()] for own in cells]
+        in_model = [_BOOLEANS[own["inmodel"].casefold()] for own in cells]
         found["in_model"] = [None if failed and kept else kept for kept in in_model]
+        if holds("status", ("ok", "check")):
+            doubts = (Doubt(MARKED, Severity.FAILED if failed else Severity.CHECK),)
+            found["doubts"] = [() if own["status"].casefold() == "ok" else doubts for own in cells]
     scales = [to_number(own.get("scale", "?!")) for own in cells]
     if "unit" in cells[0] and all(scale is not None and not scale <= 0 for scale in scales):
         found["scale"] = [scale if scale == scale else None for scale in scales]
         found["unit"] = [own["unit"] for own in cells]
     if not found:
         return list(specimens)
-    used = {"status" if name == "doubts" else name for name in found}
+    used = {"status" if name == "doubts" else plain(name) for name in found}
     return [
         replace(
             one,
-            groups={heading: value for heading, value in one.groups.items() if heading not in used},
+            groups={key: value for key, value in one.groups.items() if plain(key) not in used},
             **{name: values[row] for name, values in found.items()},
         )
         for row, one in enumerate(specimens)
