@@ -208,6 +208,14 @@ def test_running_out_of_memory_is_one_sentence(out, cli, monkeypatch):
     assert done.status == 2 and done.err.count("\n") == 1 and "memory" in done.err
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_marks_are_read_with_as_few_points_as_transfer_may_write(tmp_path, count):
+    rows = [f"{name},p{n},{n},5,ok,{name != 'b'}" for name in "abc" for n in range(count)]
+    table = tmp_path / "points.csv"
+    table.write_text("\n".join(["specimen,landmark,x,y,status,in_model", *rows]))
+    assert [one.in_model for one in shapegas.convert(table).entries] == [True, False, True]
+
+
 @pytest.mark.parametrize("edited", [0, 4])
 def test_marks_are_read_in_any_case_and_must_hold_for_a_whole_specimen(tmp_path, edited):
     rows = [f"{name},{n},{n},{n * n},{name == 'a'}" for name in "ab" for n in range(3)]

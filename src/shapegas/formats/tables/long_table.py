@@ -35,7 +35,6 @@ def read(table: Sheet, after: int, header: list[str], axes: list[int]) -> list[E
         raise NoShapes("it has a header, but no rows")
     whole = [cells for _, cells in head if len(cells) > max(axes) and cells != header]
     layout = find_roles(header, axes, whole or [head[0][1]])
-    require_steady([h for n, h in enumerate(header) if n not in layout.steady], header)
     rows = read_rows(table, after, layout)
     records, varying = _records(rows, layout)
     if len(records) == 1 and (layout.name, layout.label, len(layout.axes)) == (None, None, 2):

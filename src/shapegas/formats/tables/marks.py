@@ -40,14 +40,18 @@ def marks_of(
     return {heading: np.array(values) for heading, values in columns.items()}
 
 
+def mark_headings(header: Sequence[str]) -> set[str]:
+    """Those of a table that hold for a whole specimen, however few its rows."""
+    present, marks = set(map(plain, header)), {"mirrored", "inmodel"}
+    marks |= {"status"} if "inmodel" in present else set()
+    marks |= {"scale", "unit"} if {"scale", "unit"} <= present else set()
+    return {heading for heading in header if plain(heading) in marks}
+
+
 def require_steady(changing: Iterable[str], header: Sequence[str]) -> None:
-    """A mark holds for a whole specimen, so one that changes within it cannot be passed over."""
-    marks = {"mirrored", "inmodel"}
-    if {"scale", "unit"} <= set(map(plain, header)):
-        marks |= {"scale", "unit"}
-    for heading in changing:
-        if plain(heading) in marks:
-            raise ShapegasError(f"the column {heading} must be the same in all rows of a specimen")
+    """A mark that changes within a specimen cannot be passed over."""
+    if marks := mark_headings(header).intersection(changing):
+        raise ShapegasError(f"the column {min(marks)} must be the same in all rows of a specimen")
 
 
 def with_marks(specimens: Sequence[Specimen], cells: Sequence[Mapping[str, str]]) -> list[Specimen]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from shapegas.formats.common.text import is_number
 from shapegas.formats.tables.cells import NAME_COLUMNS, column_named, plain
+from shapegas.formats.tables.marks import mark_headings
 
 _LABEL_HEADING = re.compile(r"(landmarks?|lm|keypoint|bodypart)(id|name|label|number|no|nr|index)?")
 _PART = re.compile(r"((open|closed)[0-9]*)?")
@@ -40,7 +41,8 @@ def find_roles(header: list[str], axes: list[int], rows: Sequence[list[str]]) ->
         name = column_named(usable, (*NAME_COLUMNS, "label"))
     if label is None:
         label = next((n for n in free if n != name and _labels_points(free[n], values[n])), None)
-    steady = [n for n in free if n not in (name, label, part) and _is_steady(values[n])]
+    others, marks = (n for n in free if n not in (name, label, part)), mark_headings(header)
+    steady = [n for n in others if header[n] in marks or _is_steady(values[n])]
     flat = len(axes) == 3 and not any(values[axes[2]])
     return ColumnRoles(header, axes[:2] if flat else axes, name, label, part, steady)
 
