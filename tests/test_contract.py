@@ -34,7 +34,7 @@ def group(kind):
         by_kind = {
             "outlines": outline,
             "landmarks": points,
-            "pictures": replace(points, picture=picture, frame=Frame.Y_DOWN),
+            "examples": replace(points, picture=picture, frame=Frame.Y_DOWN),
             "parts": Specimen(str(number), parts={"edge": outline, "joints": points}),
         }
         specimens.append(by_kind[kind])
@@ -54,7 +54,7 @@ def learned(kind, method):
 def new(kind, scale=1, mirror=False):
     """A specimen that was not learned from; and what takes its points to where they now are."""
     specimen = group(kind)[-1]
-    if kind == "pictures":
+    if kind == "examples":
         pixels = specimen.picture.array.repeat(scale, 0).repeat(scale, 1)
         picture = Picture.of(pixels[:, ::-1] if mirror else pixels)
         factors, shift = [-scale if mirror else scale, scale], [200 * scale * mirror, 0]

@@ -29,7 +29,7 @@ def test_it_opens_whole(folder):
 @each_study
 def test_its_model_still_places_landmarks(folder):
     study = shapegas.load(folder)
-    if study.model.kind == "pictures":
+    if study.model.kind == "examples":
         hands = synthetic.hands(9, size=200)
         photos = [synthetic.photograph(hands[number], number) for number in (6, 7, 8)]
         found = shapegas.fit(folder / "model.npz", photos)

@@ -20,7 +20,17 @@ from shapegas.options import OPTIONS
 SOURCE = Path(shapegas.__file__).parent
 STAGES = (
     *("errors", "wording", "arrays", "records", "options", "pictures", "specimen", "landmarks"),
-    *("edits", "runtime", "geometry", "synthetic", "tracing", "formats", "gas", "alignment"),
+    *(
+        "edits",
+        "runtime",
+        "geometry",
+        "synthetic",
+        "tracing",
+        "vision",
+        "formats",
+        "gas",
+        "alignment",
+    ),
     *("models", "landmarking", "statistics", "results", "report", "commands", "transformer", "cli"),
 )
 TREES = {path: ast.parse(path.read_text("utf-8")) for path in SOURCE.rglob("*.py")}

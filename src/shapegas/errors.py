@@ -7,6 +7,10 @@ class ShapegasError(ValueError):
     """Bad input or a bad option. The message is one sentence that names the cause."""
 
 
+class NoNetworks(ShapegasError):
+    """The pretrained networks cannot be had. It is no fault of any one photo."""
+
+
 def require_choice(what: str, given: str, choices: Collection[str]) -> None:
     if given not in choices:
         raise ShapegasError(f"{what} must be one of {', '.join(choices)}, not {given!r}")

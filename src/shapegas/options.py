@@ -130,6 +130,15 @@ _ROWS = "Or rows of labels."
 # Where commands use one name for different things, the key is "command.name".
 OPTIONS = {
     "objects": Option("Which objects of a picture to take.", str, "largest|all"),
+    "trace": Option(
+        "How to find the object in photos. Auto turns to networks if plain tracing fails.",
+        metavar="auto|plain|networks",
+    ),
+    "object": Option(
+        "A point on the object, or a box round it, in one photo. Networks find it in the rest.",
+        metavar="PHOTO,X,Y|PHOTO,L,T,R,B",
+        python="Or a tuple of the same.",
+    ),
     "label": Option("Take this value of a label image or volume.", int),
     "threshold": Option("Trace at this value, in the picture's own range.", float),
     "channel": Option("Trace in this channel.", str, "|".join(CHANNELS)),
@@ -140,8 +149,8 @@ OPTIONS = {
     "dimensions": Option("2 or 3, for files that fit both.", int),
     "minus_one": Option("What a point at -1 means.", str, "auto|missing|real"),
     "method": Option(
-        "elastic (the default), gng, gng-region, neural-gas, som, equal, chain-code, curvature, "
-        "tree, cluster, modal or mdl.",
+        "elastic (the default); picture, for what photos show inside the object too; or gng, "
+        "gng-region, neural-gas, som, equal, chain-code, curvature, tree, cluster, modal or mdl.",
         str,
         "NAME",
     ),

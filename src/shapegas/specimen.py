@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from shapegas.arrays import Array, Mask, Points
+from shapegas.errors import ShapegasError
 from shapegas.pictures.picture import Picture
 
 
@@ -84,6 +85,14 @@ class PhotoEvidence:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class RimFeatures:
+    """What the networks saw at even `points` of an outline that they found."""
+
+    points: Points
+    features: Array
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Specimen:
     """One object, in the coordinates of the file that it came from.
 
@@ -112,6 +121,10 @@ class Specimen:
         What reading it already gave cause to check.
     evidence : PhotoEvidence, optional
         If it was traced in a photo.
+    rim : RimFeatures, optional
+        If the networks found it in a photo.
+    pointer : (1, 2) or (2, 2) array, optional
+        A point on the object, or two corners of a box round it, where a person has given one.
     mirrored, in_model : bool, optional
         Where a person or its file has settled them. Otherwise shapegas decides.
     """
@@ -133,11 +146,20 @@ class Specimen:
     evidence: PhotoEvidence | None = None
     mirrored: bool | None = None
     in_model: bool | None = None
+    rim: RimFeatures | None = None
+    pointer: Points | None = None
 
     @property
     def curve(self) -> Curve:
         """Its first curve."""
         return self.curves[0]
+
+    @property
+    def photo(self) -> Picture:
+        """Its picture, for a method that cannot do without."""
+        if self.picture is None:
+            raise ShapegasError("it has no picture")
+        return self.picture
 
     @property
     def named_points(self) -> dict[str, Array]:

@@ -51,7 +51,7 @@ def test_corrected_fits_train_the_next_model(cli, folder, tmp_path):
     done = cli("train", *words, "--refine", "-o", tmp_path / "next")
     assert done.status == 0
     assert len(pd.read_csv(tmp_path / "next-landmarks.csv")) == 13 * 80
-    assert shapegas.load_model(tmp_path / "next").kind == "pictures"
+    assert shapegas.load_model(tmp_path / "next").kind == "examples"
 
 
 def test_damaged_photos_are_skipped(cli, folder, tmp_path):

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from shapegas.specimen import Specimen
 
 
-@options.named("apply_scale", "side", "keep", *options.READING, "jobs", "overwrite")
+@options.named(
+    "apply_scale", "side", "keep", "trace", "object", *options.READING, "jobs", "overwrite"
+)
 @click.command("convert", short_help="Convert between landmark, outline and mesh formats.")
 @options.inputs
 @options.output("FILE", "File to write; {name} in its name gives a file for each specimen.")

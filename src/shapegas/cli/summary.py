@@ -25,6 +25,8 @@ def conclude(study: "Study", out: Path) -> int:
     for remark in first:
         say(remark)
     say(f"{counted(count, 'specimen')}, with {landmarks} landmarks each.")
+    if study.model.route:
+        say(study.model.route)
     if len(linear.modes):
         kept = linear.kept(study.model.model_options).shares
         modes = f"{counted(len(kept), 'mode')} (of {len(linear.modes)})"

@@ -16,7 +16,7 @@ from shapegas.commands.reading import (
 )
 from shapegas.commands.writing import check_apart, claiming, command_words, write_study
 from shapegas.edits import Edits
-from shapegas.formats import read_inputs
+from shapegas.errors import ShapegasError
 from shapegas.landmarking.checks.review import review
 from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.group import place_all
@@ -89,15 +89,16 @@ def apply(
         vars(learned.read_options) | dict.fromkeys(not_carried) | typed
     )
     kind, landmarker = learned.kind, learned.landmarker
-    if (
-        kind == "pictures"
-    ):  # `fit` searches photos; here its model takes landmarks as they are given
+    if learned.weights and (unused := sorted(typed.keys() - {"scale", "unit"})):
+        option = unused[0].replace("_", "-")
+        raise ShapegasError(f"--{option} does not go with this model, which uses the networks")
+    if kind == "examples":  # `fit` searches photos; here landmarks are taken as they are given
         kind, landmarker = "landmarks", vars(landmarker)["given"]
     with (
         claiming(out, report, overwrite, [model, inputs, groups, anchors, keep]),
         start_workers(jobs, scheduler, out) as workers,
     ):
-        entries, remarks = read_inputs(inputs, read_options, workers)
+        entries, remarks = learned.read(inputs, read_options, workers)
         edits, unmatched = read_edits(entries, anchors, keep=keep)
         entries = edits.applied_to(with_their_origins(entries))
         entries = prepare_all(entries, read_options.open, kind)[1]
@@ -122,6 +123,7 @@ def new_study(
         placements,
         is_new=True,
         norms=model.photo_norms,
+        rim_norms=model.rim_norms,
         problem=model.problem,
         overruled=edits.overrules_group,
     )

@@ -1,7 +1,9 @@
 """`build`: from a group's files to its landmarks, a model and a report."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from shapegas.commands.reading import (
     GivenPoints,
@@ -12,19 +14,23 @@ from shapegas.commands.reading import (
     with_groups,
     with_their_origins,
 )
+from shapegas.commands.routes import Reading, first_that_holds, readings
 from shapegas.commands.writing import claiming, command_words, write_study
+from shapegas.edits import Edits
 from shapegas.errors import ShapegasError, require_choice
-from shapegas.formats import read_inputs
-from shapegas.landmarking.checks.review import review
+from shapegas.landmarking.checks.review import Review, review
+from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.group import learn_landmarker, place_all
-from shapegas.landmarking.methods import OUTLINE_METHODS
+from shapegas.landmarking.methods import BUILD_METHODS
 from shapegas.landmarking.prepare import NOUNS, prepare_all, require_enough
 from shapegas.models import MODELS
 from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
+from shapegas.records import Tree, to_tree
 from shapegas.results.learning import learn_model
 from shapegas.results.scoring import score_study
 from shapegas.results.study import Study
-from shapegas.runtime.workers import start_workers
+from shapegas.runtime.workers import Workers, start_workers
+from shapegas.specimen import Entry, specimens_among
 
 
 @documented
@@ -41,6 +47,8 @@ def build(
     exclude: Names | None = None,
     keep: Names | None = None,
     objects: str = ReadOptions.objects,
+    trace: str = "auto",
+    object: Any = None,
     label: int | None = None,
     threshold: float | None = None,
     channel: str | None = None,
@@ -84,7 +92,7 @@ def build(
     arguments = dict(locals())
     read_options, landmark_options = ReadOptions.among(arguments), LandmarkOptions.among(arguments)
     model_options = ModelOptions.among(arguments)
-    require_choice("method", method, OUTLINE_METHODS)
+    require_choice("method", method, BUILD_METHODS)
     require_choice("model", model, MODELS)
     side_files = [groups, anchors, exclude, keep, sliders]
     require_files(*side_files)
@@ -92,30 +100,70 @@ def build(
         claiming(out, report, overwrite, [inputs, *side_files]),
         start_workers(jobs, scheduler, out) as workers,
     ):
-        entries, remarks = read_inputs(inputs, read_options, workers)
-        require_enough(entries, remarks=remarks)
-        edits, unmatched = read_edits(entries, anchors, exclude, keep, groups)
-        kind, entries = prepare_all(edits.applied_to(with_their_origins(entries)), open)
-        if trim and kind != "outlines":
-            raise ShapegasError(f"--trim is for outlines, and these have {NOUNS[kind]}")
-        landmarker = learn_landmarker(kind, entries, landmark_options, workers)
-        entries, placements = place_all(landmarker, entries, workers)
-        specimens = require_enough(entries)
-        reviewed = review(
-            specimens,
-            placements,
-            several_kinds=landmarker.several_kinds,
-            overruled=edits.overrules_group,
+        ways = readings(inputs, read_options, trace, object, workers, method)
+        edited = partial(read_edits, anchors=anchors, exclude=exclude, keep=keep, groups=groups)
+        found = first_that_holds(
+            ways, partial(_landmarked, edited, landmark_options, open, workers)
         )
         learned, on_the_model = learn_model(
-            kind, landmarker, specimens, reviewed, read_options, model_options, sliders, workers
+            found.kind,
+            found.landmarker,
+            specimens_among(found.entries),
+            found.reviewed,
+            read_options,
+            model_options,
+            sliders,
+            workers,
+            found.finder,
         )
-        study = score_study(learned, entries, reviewed)
-        del placements, reviewed  # a large group has room for few copies
+        study = score_study(learned, found.entries, found.reviewed)
+        study = replace(
+            study, remarks=(*study.remarks, *found.remarks, *on_the_model), edits=found.edits
+        )
+        del found  # a large group has room for few copies
 
-        typed = {"groups": groups, "sliders": sliders, "keep": keep}
+        typed = {"groups": groups, "sliders": sliders, "keep": keep, "object": object}
+        typed |= {"trace": None if trace == "auto" else trace}
         typed |= read_options.changed() | landmark_options.changed() | model_options.changed()
-        remarks = (*study.remarks, *remarks, *unmatched, *landmarker.remarks, *on_the_model)
-        command = command_words(["build"], inputs, typed)
-        study = replace(study, remarks=remarks, edits=edits, command=command)
+        study = replace(study, command=command_words(["build"], inputs, typed))
         return write_study(with_groups(study, groups), out, report, overwrite, workers)
+
+
+class Landmarked(NamedTuple):
+    kind: str
+    finder: Tree
+    landmarker: Landmarker
+    entries: list[Entry]
+    reviewed: Review
+    edits: Edits
+    remarks: tuple[str, ...]
+
+
+def _landmarked(
+    edited: Callable[[list[Entry]], tuple[Edits, tuple[str, ...]]],
+    options: LandmarkOptions,
+    open_curves: bool,
+    workers: Workers,
+    reading: Reading,
+) -> tuple[Landmarked, bool]:
+    """And whether the group bears that reading out."""
+    require_enough(reading.entries, remarks=reading.remarks)
+    edits, unmatched = edited(reading.entries)
+    entries = edits.applied_to(with_their_origins(reading.entries))
+    kind, entries = prepare_all(entries, open_curves, reading.kind)
+    if kind == "pictures":
+        options = replace(options, method="picture")
+    if options.trim and kind != "outlines":
+        raise ShapegasError(f"--trim is for outlines, and these have {NOUNS[kind]}")
+    landmarker = learn_landmarker(kind, entries, options, workers)
+    entries, placements = place_all(landmarker, entries, workers)
+    reviewed = review(
+        require_enough(entries),
+        placements,
+        several_kinds=landmarker.several_kinds,
+        overruled=edits.overrules_group,
+        by_networks=bool(reading.finder or reading.kind),
+    )
+    remarks = (*reading.remarks, *unmatched, *landmarker.remarks)
+    found = Landmarked(kind, to_tree(reading.finder), landmarker, entries, reviewed, edits, remarks)
+    return found, reviewed.holds

@@ -14,13 +14,22 @@ from shapegas.commands.reading import (
     read_edits,
     with_their_origins,
 )
+from shapegas.commands.routes import Reading, first_that_holds, readings
 from shapegas.errors import ShapegasError
-from shapegas.formats import Inputs, read_inputs
+from shapegas.formats import Inputs
 from shapegas.formats.common.points import moved
 from shapegas.formats.output import writer_of
-from shapegas.options import ReadOptions, documented
-from shapegas.runtime.workers import start_workers
-from shapegas.specimen import Skipped, Specimen, specimens_among
+from shapegas.landmarking.checks.photos import is_suspect
+from shapegas.landmarking.checks.review import TOO_MANY_FAILED, review
+from shapegas.landmarking.group import learn_landmarker, place_all
+from shapegas.landmarking.prepare import FEWEST_SPECIMENS, prepare_all, require_enough
+from shapegas.landmarking.sampling import evenly_spaced
+from shapegas.options import LandmarkOptions, ReadOptions, documented
+from shapegas.results.model import BY_NETWORKS
+from shapegas.runtime.workers import Workers, start_workers
+from shapegas.specimen import Specimen, specimens_among
+
+MOST_JUDGED = 60
 
 
 @documented
@@ -32,6 +41,8 @@ def convert(
     side: str = "auto",
     keep: Names | None = None,
     objects: str = ReadOptions.objects,
+    trace: str = "auto",
+    object: Any = None,
     label: int | None = None,
     threshold: float | None = None,
     channel: str | None = None,
@@ -66,11 +77,13 @@ def convert(
     if isinstance(inputs, str | PathLike | list | tuple):
         inputs = list(map(_landmarks_of, inputs if isinstance(inputs, list | tuple) else [inputs]))
     with start_workers(jobs) as workers:
-        entries, remarks = read_inputs(inputs, read_options, workers, as_written=True)
+        ways = readings(inputs, read_options, trace, object, workers)
+        reading = first_that_holds(ways, lambda one: (one, _is_borne_out(one, workers)))
+    entries, remarks = reading.entries, (*reading.remarks, *[BY_NETWORKS] * bool(reading.finder))
     entries = with_their_origins(entries)
     specimens = specimens_among(entries)
     if not specimens:
-        raise ShapegasError("; ".join(e.describe() for e in entries[:3] if isinstance(e, Skipped)))
+        require_enough(entries, 1, remarks)
     if unscaled := [one.name for one in specimens if one.scale is None]:
         if apply_scale:
             raise ShapegasError(f"{unscaled[0]} has no scale to apply: give one with --scale")
@@ -90,6 +103,19 @@ def convert(
             *export(Path(out), specimens_among(entries), side, kept, overwrite, sources),
         )
     return Inputs(entries, remarks)
+
+
+def _is_borne_out(reading: Reading, workers: Workers) -> bool:
+    """As `build` would judge a sample of traced photos, if they give cause."""
+    photos = [one for one in specimens_among(reading.entries) if one.evidence]
+    if len(photos) < FEWEST_SPECIMENS or sum(map(is_suspect, photos)) <= TOO_MANY_FAILED * len(
+        photos
+    ):
+        return True
+    kind, sample = prepare_all(evenly_spaced(photos, MOST_JUDGED))
+    landmarker = learn_landmarker(kind, sample, LandmarkOptions(), workers)
+    sample, placements = place_all(landmarker, sample, workers)
+    return review(specimens_among(sample), placements, several_kinds=landmarker.several_kinds).holds
 
 
 def _landmarks_of(item: Any) -> Any:

@@ -88,9 +88,9 @@ def train(
             for number, (row, points) in enumerate(zip(rows, map(as_points, moved))):
                 examples[number] = replace(examples[number], landmarks=points)
                 reviewed.placements[row] = replace(reviewed.placements[row], landmarks=points)
-        landmarker = learn_landmarker("pictures", examples, options, workers)
+        landmarker = learn_landmarker("examples", examples, options, workers)
     model, _ = learn_model(
-        "pictures", landmarker, specimens, reviewed, ReadOptions(), ModelOptions()
+        "examples", landmarker, specimens, reviewed, ReadOptions(), ModelOptions()
     )
     study = score_study(model, entries, reviewed)
     study = replace(study, remarks=(*remarks, *unmatched), edits=edits)

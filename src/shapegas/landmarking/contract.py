@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import ClassVar, Self
 
 from shapegas.landmarks import Layout, Placement
 from shapegas.options import LandmarkOptions
@@ -17,6 +17,8 @@ class Landmarker(ABC):
 
     `held` gives the landmark that each anchor's label stands for. `remarks` are for the summary.
     """
+
+    uses_networks: ClassVar[bool] = False
 
     options: LandmarkOptions
     layout: Layout

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from shapegas.arrays import Array
-from shapegas.errors import ShapegasError
+from shapegas.errors import NoNetworks, ShapegasError
 from shapegas.formats.common.points import all_points, moved
 from shapegas.landmarking.contract import Landmarker, OutlineLandmarker
 from shapegas.landmarking.methods import landmarker_class
@@ -25,12 +25,13 @@ def learn_landmarker(
 ) -> Landmarker:
     """From the prepared entries that were not excluded."""
     wanted = [e for e in entries if isinstance(e, Skipped) or e.in_model is not False]
-    group = require_enough(wanted, fewest=1 if kind == "pictures" else 3)
+    group = require_enough(wanted, fewest=1 if kind == "examples" else 3)
     frame, landmarker = usual_frame(group), landmarker_class(kind, options.method)
     if kind == "outlines":
         closed = Counter(one.curve.closed for one in group).most_common(1)[0][0]
         group = require_enough([one for one in group if one.curve.closed == closed])
-    group = [_reflected(one, _signs(one, frame)) for one in group]
+    if not landmarker.uses_networks:
+        group = [_reflected(one, _signs(one, frame)) for one in group]
     with threadpool_limits(1):  # again, as the method may have loaded a BLAS of its own
         return replace(landmarker.learn(group, options, workers), frame=frame)
 
@@ -39,6 +40,7 @@ def place_all(
     landmarker: Landmarker, entries: Sequence[Entry], workers: Workers
 ) -> tuple[list[Entry], list[Placement]]:
     """The entries without their points, and a placement for each that is not skipped."""
+    workers = workers.sharing_memory() if landmarker.uses_networks else workers
     with threadpool_limits(1):  # likewise
         found = workers.map(partial(_place_or_skip, landmarker), entries, "Placing landmarks")
     inputs: list[Entry] = []
@@ -55,7 +57,7 @@ def place_one(landmarker: Landmarker, specimen: Specimen) -> Placement:
     if isinstance(landmarker, OutlineLandmarker) and specimen.curve.closed != landmarker.closed:
         own, others = ("open", "closed") if landmarker.closed else ("closed", "open")
         raise ShapegasError(f"its curve is {own}, and the others are {others} (see --open)")
-    signs = _signs(specimen, landmarker.frame)
+    signs = None if landmarker.uses_networks else _signs(specimen, landmarker.frame)
     if specimen.mirrored is not None:
         landmarker = replace(landmarker, options=replace(landmarker.options, mirror="never"))
     placement = landmarker.place(_reflected(specimen, signs))
@@ -70,6 +72,8 @@ def _place_or_skip(landmarker: Landmarker, entry: Entry) -> Placement | Skipped:
         return entry
     try:
         return place_one(landmarker, entry)
+    except NoNetworks:
+        raise
     except ShapegasError as error:
         return Skipped(entry.name, entry.source, str(error), entry.groups)
 

@@ -23,10 +23,12 @@ LANDMARKERS = {
     },
     "surfaces": {"elastic": "surfaces.landmarker.SurfaceLandmarker"},
     "landmarks": {"": "given.landmarker.GivenLandmarker"},
-    "pictures": {"": "appearance.landmarker.AppearanceLandmarker"},
+    "examples": {"": "appearance.landmarker.AppearanceLandmarker"},
+    "pictures": {"picture": "picture.landmarker.PictureLandmarker"},
     "parts": {"": "parts.PartsLandmarker"},
 }
 OUTLINE_METHODS = tuple(LANDMARKERS["outlines"])
+BUILD_METHODS = (*OUTLINE_METHODS, *LANDMARKERS["pictures"])
 
 
 def landmarker_class(kind: str, method: str) -> type[Landmarker]:

@@ -19,6 +19,7 @@ NOUNS = {
     "surfaces": "a surface",
     "landmarks": "given landmarks",
     "parts": "several parts",
+    "pictures": "no usable outline",
 }
 
 
@@ -38,6 +39,8 @@ def prepare_all(
 
 
 def prepare(specimen: Specimen, kind: str, open_curves: bool = False) -> Specimen:
+    if kind == "pictures":
+        return specimen
     own = kind_of(specimen)
     if own != kind and not (kind == "landmarks" and specimen.landmarks is not None):
         raise ShapegasError(f"it has {NOUNS[own]}, where the model takes {NOUNS[kind]}")

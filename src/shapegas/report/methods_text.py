@@ -30,7 +30,7 @@ def _placing(study: Study) -> str:
     model, (_, count, dimensions) = study.model, study.landmarks.shape
     if study.command[:1] == ("fit",):
         return f"A trained appearance model located {count} landmarks in each photograph."
-    if model.kind in ("landmarks", "pictures"):
+    if model.kind in ("landmarks", "examples"):
         return f"Each was described by {count} given landmarks in {dimensions} dimensions."
     options = model.landmark_options
     how = f"by the method '{options.method}'"

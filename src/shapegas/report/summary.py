@@ -79,7 +79,7 @@ def was_applied(study: Study) -> bool:
 def _origin(study: Study) -> str:
     files = len({entry.source for entry in study.inputs} - {""})
     what = f"{study.model.kind}, landmarked automatically"
-    if study.model.kind in ("landmarks", "pictures"):
+    if study.model.kind in ("landmarks", "examples"):
         what = f"{study.landmarks.shape[2]}D landmarks, as given"
     what = "photos, searched with an appearance model" if study.command[:1] == ("fit",) else what
     where = f", from {counted(files, 'file')}" if files else ""

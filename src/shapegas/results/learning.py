@@ -13,11 +13,12 @@ from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.prepare import FEWEST_SPECIMENS
 from shapegas.models import advice, fit_linear, fit_model
 from shapegas.options import ModelOptions, ReadOptions
-from shapegas.records import to_tree
+from shapegas.records import Tree, to_tree
 from shapegas.results.model import Model
 from shapegas.results.scoring import included_rows
 from shapegas.runtime.workers import SERIAL, Workers
 from shapegas.specimen import Specimen, signs_of
+from shapegas.vision.weights import DINO, SAM
 
 
 def learn_model(
@@ -29,6 +30,7 @@ def learn_model(
     options: ModelOptions,
     sliders: object = None,
     workers: Workers = SERIAL,
+    finder: Tree = None,
 ) -> tuple[Model, tuple[str, ...]]:
     """The model, and remarks on it. One or two gold photos give a model with their mean."""
     included, fewest = included_rows(kind, reviewed, options), _fewest(kind)
@@ -62,7 +64,7 @@ def learn_model(
     del estimated  # a large group has room for few copies
     shapes = alignment.apply(estimate_missing(shapes, alignment.reference))
     linear = fit_linear(shapes, options.divisor, workers)
-    if not len(linear.modes) and kind != "pictures":
+    if not len(linear.modes) and kind != "examples":
         remarks.append("All specimens have the same shape, so there are no modes.")
     elif len(linear.modes) and options.model == "linear":
         remarks += advice(linear, linear.project(shapes[:: 1 + len(shapes) // 5000]))
@@ -79,9 +81,12 @@ def learn_model(
         learned=to_tree(landmarker),
         photo_norms=reviewed.norms,
         problem=reviewed.problem,
+        finder=finder,
+        rim_norms=reviewed.rim_norms,
+        weights=(str(DINO), str(SAM)) if finder or landmarker.uses_networks else (),
     )
     return model, tuple(remarks)
 
 
 def _fewest(kind: str) -> int:
-    return 1 if kind == "pictures" else FEWEST_SPECIMENS
+    return 1 if kind == "examples" else FEWEST_SPECIMENS

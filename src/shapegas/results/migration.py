@@ -36,7 +36,7 @@ def _model(header: dict[str, Any], arrays: Arrays) -> Tree:
     if kind == "landmarks":
         given = learned | {"dimensions": template["dimensions"]}
         if appearance:
-            kind, learned = "pictures", learned | {"given": given, "model": _appearance(appearance)}
+            kind, learned = "examples", learned | {"given": given, "model": _appearance(appearance)}
         else:
             learned = given
     elif kind == "surfaces":

@@ -2,19 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from shapegas.alignment import Alignment
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
+from shapegas.formats import Inputs, read_inputs, read_pictures
 from shapegas.landmarking.checks.photos import PhotoNorms
+from shapegas.landmarking.checks.rims import RimNorms
 from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.methods import landmarker_class
 from shapegas.landmarks import Layout
 from shapegas.models import LinearModel, ShapeModel
 from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions
-from shapegas.records import Tree, from_tree
+from shapegas.records import Record, Tree, from_tree
+from shapegas.runtime.workers import SERIAL, Workers
 from shapegas.specimen import Frame
 from shapegas.statistics.classification import Classifier
+
+PLAINLY = "Each photo was traced against its background."
+BY_NETWORKS = "Pretrained networks found what the photos have in common, and traced it."
+BY_PICTURE = "Landmarks were placed by what the photos show, inside the object too (picture)."
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +32,8 @@ class Model:
     Attributes
     ----------
     kind : str
-        What the specimens were: "outlines", "surfaces", "landmarks", "pictures" or "parts".
+        What the specimens were: "outlines", "surfaces", "landmarks", "pictures", "parts", or the
+        "examples" of `train`.
     layout : Layout
         The landmarks' labels, parts, links and faces.
     frame : Frame
@@ -38,6 +47,10 @@ class Model:
         The `landmarker` as it is stored. Most commands never need it, nor its compiled code.
     problem : str
         Why the group that it was learned from cannot be trusted, if it cannot.
+    finder : dict, optional
+        What the networks need to trace the object in a photo, if they traced these.
+    weights : tuple of str
+        The pretrained networks that were used, if any, each with its revision.
     """
 
     kind: str
@@ -53,14 +66,31 @@ class Model:
     photo_norms: PhotoNorms | None = None
     classifier: Classifier | None = None
     problem: str = ""
+    finder: Tree = None
+    rim_norms: RimNorms | None = None
+    weights: tuple[str, ...] = ()
+
+    @property
+    def route(self) -> str:
+        """How its specimens were found in their photos, if they were."""
+        if self.kind == "pictures":
+            return BY_PICTURE
+        return BY_NETWORKS if self.finder else PLAINLY if self.photo_norms else ""
+
+    def read(self, inputs: Any, options: ReadOptions, workers: Workers = SERIAL) -> Inputs:
+        """New specimens, by the same route."""
+        if not self.weights:
+            return read_inputs(inputs, options, workers)
+        photos = read_pictures(inputs, options, workers)
+        if self.finder is None:
+            return Inputs(photos)
+        from shapegas.vision.finder import ObjectFinder
+
+        return Inputs(_stored(ObjectFinder, self.finder).trace_all(photos, workers))
 
     @cached_property
     def landmarker(self) -> Landmarker:
-        kind = landmarker_class(self.kind, self.landmark_options.method)
-        try:
-            return from_tree(kind, self.learned)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise ShapegasError("the model is damaged: part of its template is missing") from error
+        return _stored(landmarker_class(self.kind, self.landmark_options.method), self.learned)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -73,3 +103,10 @@ class Model:
     @property
     def faces(self) -> Array:
         return self.layout.faces
+
+
+def _stored(kind: type[Record], tree: Tree) -> Record:
+    try:
+        return from_tree(kind, tree)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ShapegasError("the model is damaged: part of its template is missing") from error

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from shapegas.arrays import Array, Mask, Shapes, Table
 from shapegas.edits import Edits
 from shapegas.errors import ShapegasError
-from shapegas.formats import read_inputs
 from shapegas.landmarks import LandmarkSet
 from shapegas.results.model import Model
 from shapegas.specimen import Doubt, Entry, Severity, Skipped, Specimen, specimens_among
@@ -139,7 +138,7 @@ class Study:
             One for each row of the study. The files are also found after they have been moved
             together with the folder of results.
         """
-        if self.model.kind == "pictures":
+        if self.model.kind in ("examples", "pictures"):
             return self.specimens
         by_file: dict[str, list[Entry]] = {}
         for entry in self.inputs:
@@ -150,7 +149,7 @@ class Study:
         for source, stored in by_file.items():
             if not specimens_among(stored):
                 continue
-            found = read_inputs(self.files.get(source, source), self.model.read_options).entries
+            found = self.model.read(self.files.get(source, source), self.model.read_options).entries
             for old, new in zip(stored, found if len(found) == len(stored) else ()):
                 if isinstance(old, Specimen) and isinstance(new, Specimen):
                     loaded[old.name] = replace(new, name=old.name, picture=old.picture)

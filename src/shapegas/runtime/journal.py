@@ -26,6 +26,7 @@ from shapegas.specimen import (
     Doubt,
     Frame,
     PhotoEvidence,
+    RimFeatures,
     Severity,
     Skipped,
     Specimen,
@@ -38,7 +39,9 @@ QUICK = 2.0  # seconds; what is done sooner is not worth keeping
 # Nothing else is ever made from a journal's bytes.
 _RECORDS = {
     kind.__name__: kind
-    for kind in (Specimen, Skipped, Curve, Surface, Picture, PhotoEvidence, Doubt, Placement)
+    for kind in (
+        *(Specimen, Skipped, Curve, Surface, Picture, PhotoEvidence, RimFeatures, Doubt, Placement),
+    )
 }
 _PLAIN: dict[str, Any] = {"tuple": tuple, "Path": Path, "Frame": Frame, "Severity": Severity}
 _TEXT: dict[str, Any] = {"unicode_errors": "surrogatepass"}  # file names need not be valid Unicode

@@ -4,15 +4,15 @@ import os
 import signal
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from shapegas.errors import require_range
 from shapegas.runtime.journal import Journal
@@ -44,6 +44,22 @@ class Workers:
         """
         results = chain.from_iterable(self._batches(function, items, bool(task)))
         return list(track(results, task, len(items)) if task else results)
+
+    def sharing_memory(self) -> "Workers":
+        """On this machine, threads however long the work is, so that they share one network."""
+        executor = self.executor
+        return replace(self, executor=executor and (lambda seconds: executor(0)))
+
+    def here(
+        self, function: Callable[..., Result], *columns: Collection[Any], task: str = ""
+    ) -> list[Result]:
+        """As the built-in `map`, in threads: for a bounded sample, too bulky to send away."""
+        with ThreadPoolExecutor(min(self.count, _cores())) as threads:
+            try:
+                results = threads.map(function, *columns)
+                return list(track(results, task, len(columns[0])) if task else results)
+            finally:
+                threads.shutdown(cancel_futures=True)
 
     def side_by_side(self, jobs: Sequence[Callable[[], object]], task: str) -> None:
         """Jobs that must run on this machine, and that spend most of their time outside Python."""

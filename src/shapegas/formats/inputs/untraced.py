@@ -40,13 +40,16 @@ def _named(inputs: Any) -> list[tuple[str, Any]]:
     alone = isinstance(inputs, str | PathLike)
     if isinstance(inputs, np.ndarray):
         alone = inputs.ndim == 2 or (inputs.ndim == 3 and inputs.shape[2] <= 4)
-    return [(str(number), item) for number, item in enumerate([inputs] if alone else inputs)]
+    items = enumerate([inputs] if alone else inputs)
+    return [(item.name if isinstance(item, Specimen) else str(n), item) for n, item in items]
 
 
 def _from_item(options: ReadOptions, name: str, item: Any) -> list[Entry]:
     if isinstance(item, str | PathLike):
         found = _from_file(options, (str(item), Path(item).absolute()))
         return [replace(entry, name=name) for entry in found]
+    if isinstance(item, Specimen) and item.picture:
+        return [replace(item, name=name, frame=Frame.Y_DOWN, curves=(), evidence=None)]
     try:
         return [Specimen(name, frame=Frame.Y_DOWN, picture=Picture.of(np.asarray(item)))]
     except ShapegasError as error:

@@ -28,6 +28,7 @@ ON_FRAME = 0.35  # of the outline
 SOFT, SOFT_SHARE = 0.45, 0.5  # an edge is soft if less of it lies within 2% of the object's size
 SPECK_PIXELS, SPECK_SHARE = 150, 0.001
 FOREIGN_LIGHT, FOREIGN_COLOUR = 0.8, 0.25  # in logarithms of the grey level, and of colour ratios
+CRUMB = 0.005  # of the object's area: another object is larger
 BULGE = 0.07  # radii
 RUN = 5  # landmarks, over which a stretch of the outline is judged
 
@@ -94,14 +95,19 @@ def photo_doubts(
     ]
 
 
-def _doubts(
-    norms: PhotoNorms,
-    weights: Array,
-    specimen: Specimen,
-    placement: Placement,
-    own: bool,
-    beside_another: bool,
-) -> tuple[Doubt, ...]:
+def is_suspect(specimen: Specimen) -> bool:
+    """Whether its photo alone gives cause to look at how it compares with the others."""
+    evidence = specimen.evidence
+    beside_another = bool(evidence and evidence.other_area > CRUMB)
+    return bool(evidence and (not is_plain(evidence) or _evident(specimen, beside_another)))
+
+
+def is_plain(evidence: PhotoEvidence) -> bool:
+    return evidence.clutter <= PLAIN_CLUTTER and evidence.noise <= PLAIN_NOISE
+
+
+def _evident(specimen: Specimen, beside_another: bool) -> tuple[Doubt, ...]:
+    """What needs no comparison of shapes."""
     evidence, size = specimen.evidence, specimen.picture and specimen.picture.size
     if evidence is None or not size:
         return ()
@@ -115,13 +121,26 @@ def _doubts(
         return (DISC_OR_TAG,)
     if np.mean(evidence.sharpness[~on_frame] < SOFT) > SOFT_SHARE:
         return (NO_EDGE,)
+    return ()
 
+
+def _doubts(
+    norms: PhotoNorms,
+    weights: Array,
+    specimen: Specimen,
+    placement: Placement,
+    own: bool,
+    beside_another: bool,
+) -> tuple[Doubt, ...]:
+    evidence, evident = specimen.evidence, _evident(specimen, beside_another)
+    if evident or evidence is None or specimen.picture is None:
+        return evident
     shape, residuals = _fitted(norms.mean, _thinned(placement.landmarks), placement.mirrored)
     pattern = _pattern(evidence, weights @ _knots(shape))
     others = norms.pattern - pattern if own and norms.count < MOST_LEARNED_FROM else norms.pattern
     correlation = _correlation(pattern, others)
     has_pattern = evidence.texture > FEATURELESS
-    if evidence.clutter > PLAIN_CLUTTER or evidence.noise > PLAIN_NOISE:
+    if not is_plain(evidence):
         unlike_inside = has_pattern and correlation < ALIKE_INSIDE
         if unlike_inside or np.sqrt(np.square(residuals).sum(axis=1).mean()) > ALIKE_SHAPE:
             return (CLUTTERED,)
@@ -134,7 +153,7 @@ def _doubts(
 
 def _another_recurs(evidence: Sequence[PhotoEvidence]) -> bool:
     """Whether most photos show a second object, of about one size, as dirt would not be."""
-    areas = np.log([one.other_area for one in evidence if one.other_area > 0.005])
+    areas = np.log([one.other_area for one in evidence if one.other_area > CRUMB])
     if len(areas) < 0.6 * len(evidence) or not len(areas):
         return False
     return bool(np.median(np.abs(areas - np.median(areas))) < np.log(2.5))

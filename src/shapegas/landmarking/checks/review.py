@@ -10,6 +10,7 @@ from shapegas.arrays import Array, Mask
 from shapegas.landmarking.checks import photos
 from shapegas.landmarking.checks.photos import PhotoNorms, photo_doubts
 from shapegas.landmarking.checks.rare_kinds import with_rare_kinds_kept
+from shapegas.landmarking.checks.rims import RimNorms
 from shapegas.landmarking.prepare import FEWEST_SPECIMENS
 from shapegas.landmarks import Placement
 from shapegas.specimen import Doubt, Severity, Specimen
@@ -29,6 +30,10 @@ _CLUTTER_REMEDY = (
     "Name some points on one photo and use train and fit, which need no plain background; or give "
     "masks, or photograph the specimens on a plain background"
 )
+_NETWORKS_REMEDY = (
+    "Point at the object in one photo with --object, or name some points on a few photos and use "
+    "train and fit"
+)
 _REMEDIES = {
     photos.DISC_OR_TAG: "Crop it out, or use --objects all and --exclude the coins or tags",
     photos.SPECK: "Try --channel or --threshold; or name points on one photo, and train and fit",
@@ -44,6 +49,8 @@ class Review:
     norms: PhotoNorms | None
     problem: str
     remarks: tuple[str, ...]
+    holds: bool = True  # before any problem was overruled
+    rim_norms: RimNorms | None = None
 
 
 def review(
@@ -53,21 +60,27 @@ def review(
     several_kinds: bool = False,
     is_new: bool = False,
     norms: PhotoNorms | None = None,
+    rim_norms: RimNorms | None = None,
+    by_networks: bool = False,
     problem: str = "",
     overruled: bool = False,
     fewest: int = FEWEST_SPECIMENS,
 ) -> Review:
-    """`norms` and `problem` are those of the model, if the group `is_new` to it."""
+    """Both norms and the `problem` are those of the model, if the group `is_new` to it."""
     own_norms = norms is None
     placements = _with_doubts(placements, [one.doubts for one in specimens])
     traced = [(s.evidence, one) for s, one in zip(specimens, placements) if s.evidence]
     if traced:
         norms = norms or PhotoNorms.of(traced)
         placements = _with_doubts(placements, photo_doubts(norms, specimens, placements, own_norms))
+    if seen := [(s.rim, one) for s, one in zip(specimens, placements) if s.rim]:
+        rim_norms = rim_norms or RimNorms.of(seen)
+        placements = _with_doubts(placements, rim_norms.doubts(specimens, placements))
     placements = _with_doubts(placements, _size_doubts(specimens, placements))
     placements = with_rare_kinds_kept(placements)
 
-    problem = problem or _problem(specimens, placements, several_kinds, is_new)
+    problem = problem or _problem(specimens, placements, several_kinds, is_new, by_networks)
+    holds = not problem
     remarks = [SEVERAL_KINDS] if several_kinds and not problem else []
     if problem and overruled:
         remarks.append(f"{problem.partition(' To go on')[0]} This was overruled with --keep.")
@@ -82,7 +95,7 @@ def review(
     included = [one.is_sound if s.in_model is None else s.in_model for s, one in decided]
     if not is_new and sum(included) < fewest:  # too few to tell which are the outliers
         included = [one.in_model is not False for one in specimens]
-    return Review(placements, np.array(included), norms, problem, tuple(remarks))
+    return Review(placements, np.array(included), norms, problem, tuple(remarks), holds, rim_norms)
 
 
 def _with_doubts(
@@ -111,7 +124,9 @@ def _size_doubts(
         offsets = sizes - np.median(sizes)
         beyond = np.abs(offsets) > SIZE_DEVIATIONS * np.median(np.abs(offsets))
         for row, ratio in zip(np.array(rows)[beyond], np.exp(offsets[beyond])):
-            limit = FAR_IN_SIZE["traced" if specimens[row].evidence else "supplied"]
+            limit = FAR_IN_SIZE[
+                "traced" if specimens[row].evidence or specimens[row].rim else "supplied"
+            ]
             if not 1 / limit < ratio < limit:
                 how = f"{ratio:,.0f} times" if ratio > 1 else f"1/{1 / ratio:,.0f} of"
                 reason = f"it is {how} the usual size: another object, unit or magnification?"
@@ -131,12 +146,14 @@ def _problem(
     placements: Sequence[Placement],
     several_kinds: bool,
     is_new: bool,
+    by_networks: bool,
 ) -> str:
     """The likely cause, and the way forward."""
     wanted = [pair for pair in zip(specimens, placements) if pair[0].in_model is not False]
     traced = [(s.evidence, one) for s, one in wanted if s.evidence]
-    causes = Counter(one.doubts[0] for _, one in traced if one.severity == Severity.FAILED)
-    remedy = _CLUTTER_REMEDY
+    found_in_photos = (one for s, one in wanted if s.evidence or by_networks)
+    causes = Counter(one.doubts[0] for one in found_in_photos if one.severity == Severity.FAILED)
+    remedy = _NETWORKS_REMEDY if by_networks else _CLUTTER_REMEDY
     if not is_new and causes.total() > TOO_MANY_FAILED * len(wanted):
         cause = causes.most_common(1)[0][0]
         found = f"{causes.total():,} of the {len(wanted):,} failed, most often as {cause.reason}"

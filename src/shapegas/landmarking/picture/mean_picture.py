@@ -1,0 +1,68 @@
+"""What the group's photos show once they are warped to one shape; and its match to a photo."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from shapegas.arrays import Array
+from shapegas.geometry.plane import as_points
+from shapegas.geometry.spline import warp_weights
+from shapegas.landmarking.picture.deformation import covariance_of, deformed
+from shapegas.landmarking.picture.levels import Canvas, Matcher, Warp
+from shapegas.landmarking.picture.sight import Sight
+
+CELLS = (0.06, 0.035, 0.02, 0.012)  # radii, on the levels of edges
+BY_NETWORK, BY_EDGES = slice(1), slice(1, None)
+STEPS = (3, 2, 2, 2, 1)  # on the network's level, and on each of those
+JUDGE = 2  # the level on which a match is judged
+
+
+@dataclass(frozen=True, eq=False)
+class MeanPicture:
+    """`mean` are the sites, `variation` the sample's departures from it, and `start` their usual
+    places in a pose. Each of the `canvases` has a template, from coarse to fine.
+    """
+
+    mean: Array
+    variation: Array
+    start: Array
+    canvases: tuple[Canvas, ...]
+    templates: tuple[Array, ...]
+
+    def with_sites(self, places: Array) -> "MeanPicture":
+        """Further ones, after its own."""
+        weights = carrying(self.mean, places)
+        mean, variation, start = (
+            np.append(own, own @ weights, axis=-1)
+            for own in (self.mean, self.variation, self.start)
+        )
+        return replace(self, mean=mean, variation=variation, start=start)
+
+    def matched(self, sight: Sight, shape: Array, levels: slice) -> Array:
+        for (warp, matcher), steps in list(zip(self._levels, STEPS))[levels]:
+            for _ in range(steps):
+                shifts = matcher.shifts(warp.seen(sight, shape))
+                shape = deformed(self.mean, self._covariance, shape, shifts, sight.held)
+        return shape
+
+    def fits(self, sight: Sight, shape: Array) -> Array:
+        """(levels, sites): the correlation of the edges, and then of any network's features."""
+        judges = [self._levels[n] for n in ((JUDGE,) if sight.features is None else (JUDGE, 0))]
+        return np.array([one.shifts(warp.seen(sight, shape)).fits for warp, one in judges])
+
+    @cached_property
+    def _levels(self) -> list[tuple[Warp, Matcher]]:
+        return [
+            (Warp(canvas, self.mean), Matcher(canvas, self.mean, template))
+            for canvas, template in zip(self.canvases, self.templates)
+        ]
+
+    @cached_property
+    def _covariance(self) -> Array:
+        return covariance_of(self.mean, self.variation)
+
+
+def carrying(sites: Array, places: Array) -> Array:
+    """The (sites, places) matrix that takes any shape of the sites to one of the places."""
+    return warp_weights(as_points(sites), as_points(places)).T

@@ -1,0 +1,151 @@
+"""The object's pose in a photo, from patches that match those of one typical photo.
+
+DINOv2's features change as a thing turns, so the typical photo is seen at eight angles, from both
+sides. Points of the plane are complex numbers here, and a pose is a centre and a turn.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from shapegas.arrays import Array, Mask
+from shapegas.geometry.plane import as_complex
+from shapegas.landmarking.appearance.pyramid import lattice
+from shapegas.pictures.picture import Picture
+from shapegas.runtime.workers import Workers
+from shapegas.tracing.morphology import fill_holes
+from shapegas.vision.discovery import Discovery
+from shapegas.vision.masks import blob_of, solid
+from shapegas.vision.networks import PATCH, unit
+from shapegas.vision.patches import Grid, features_of, size_of, whole_box
+
+ANGLES = 8
+LAYERS = (9, 12)
+FEATURES = 192
+ONE_WAY = 0.3  # how much a match counts that is not mutual
+TOLERANCE = 0.15  # radii
+TRIALS = 300
+SPACING = 0.06  # radii, of the region's points
+
+
+class Pose(NamedTuple):
+    """It takes a place on the object, in radii, to the photo's pixels."""
+
+    centre: complex
+    turn: complex
+    mirrored: bool
+    score: float = 0.0
+
+    def of(self, places: Array) -> Array:
+        return self.centre + self.turn * (places.conj() if self.mirrored else places)
+
+    def differs_from(self, other: "Pose") -> bool:
+        apart = abs((self.centre - other.centre) / other.turn) + abs(np.log(self.turn / other.turn))
+        return self.mirrored != other.mirrored or apart > 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """For each view, the `features` of the object's patches and their `places` on it.
+
+    Features are taken about their `middle` and along `axes`. `region` are points of the object.
+    """
+
+    region: Array
+    middle: Array
+    axes: Array
+    features: tuple[Array, ...]
+    places: tuple[Array, ...]
+    mirrored: Mask
+
+    @classmethod
+    def learn(cls, found: Discovery, workers: Workers) -> "Views":
+        picture, likeness = found.sample[found.typical].photo, found.likeness[found.typical]
+        blob = as_complex(likeness.centres[fill_holes(blob_of(likeness.values))])
+        inside = np.append(blob, as_complex(found.mask.centres[solid(found.mask.values)]))
+        patch = float(likeness.cell.mean())
+        centre, radius = blob.mean(), max(blob.std(), patch)
+        region = np.unique(((inside - centre) / radius / SPACING).round()) * SPACING
+        step = min(patch / radius, 1 / 4)  # a small object is seen from closer
+
+        sides, angles = zip(*product((False, True), np.arange(ANGLES) / ANGLES * 2 * np.pi))
+        seen = partial(_view, picture, Pose(centre, radius, False), region, step)
+        features, places = zip(*workers.here(seen, sides, angles, task="Learning the poses"))
+        some = (one.layers(*LAYERS)[::2, ::2] for one in found.patches)
+        everywhere = np.concatenate([row for rows in some for row in rows])
+        middle = everywhere.mean(axis=0)
+        spread = np.concatenate([everywhere, *features]) - middle
+        axes = np.linalg.eigh(spread.T @ spread)[1][:, -FEATURES:]
+        features = tuple((unit(one - middle) @ axes).astype(np.float16) for one in features)
+        return cls(region, middle, axes, features, places, np.array(sides))
+
+    def other_side(self) -> "Views":
+        """With the typical photo as the mirror image."""
+        places = tuple(one.conj() for one in self.places)
+        return replace(self, region=self.region.conj(), places=places, mirrored=~self.mirrored)
+
+    def poses(self, patches: Grid) -> list[Pose]:
+        """One for each view. Its score is the share of patches that agree, times how well."""
+        centres = as_complex(patches.centres).ravel()
+        own = unit(patches.layers(*LAYERS).reshape(len(centres), -1) - self.middle) @ self.axes
+        poses = []
+        for features, places, mirrored in zip(self.features, self.places, self.mirrored):
+            cosines = features.astype(np.float32) @ own.T
+            nearest = cosines.argmax(axis=1)
+            mutual = cosines.argmax(axis=0)[nearest] == np.arange(len(nearest))
+            weights = cosines.max(axis=1).clip(1e-3) * np.where(mutual, 1, ONE_WAY) / len(places)
+            poses.append(_consensus(places, centres[nearest], weights, bool(mirrored)))
+        return poses
+
+
+def fitted_pose(places: Array, points: Array, weights: Array, mirrored: bool) -> Pose:
+    """By weighted least squares."""
+    places, weights = places.conj() if mirrored else places, weights / weights.sum()
+    about, centre = places - weights @ places, weights @ points
+    turn = np.vdot(weights * about, points - centre) / (weights @ np.abs(about) ** 2 + 1e-9)
+    turn = turn if abs(turn) > 1 else 1
+    return Pose(complex(centre - turn * (weights @ places)), complex(turn), mirrored)
+
+
+def posed_features(picture: Picture, pose: Pose, shape: tuple[int, int]) -> Grid:
+    """Of so many rows and columns of patches, where the pose takes one patch to the photo."""
+    longest = size_of(picture).max() * min(1, 1.3 * PATCH / abs(pose.turn))
+    planes = picture.rgb(max(int(longest), 8)).transpose(2, 0, 1)
+    places = pose.of(lattice(PATCH * shape[0], PATCH * shape[1]) / PATCH)
+    points = np.dstack([places.real, places.imag])
+    rgb = np.dstack([Grid(plane, whole_box(picture)).at(points) for plane in planes])
+    half = np.array(shape[::-1]) / 2
+    return Grid(features_of(rgb.round().astype(np.uint8)), np.array([-half, half]))
+
+
+def _view(
+    picture: Picture, pose: Pose, region: Array, step: float, mirrored: bool, angle: float
+) -> tuple[Array, Array]:
+    on_object = Pose(0, step * np.exp(1j * angle), mirrored)
+    extent = region / on_object.turn
+    rows, columns = (int(2 * np.abs(axis).max() + 5) for axis in (extent.imag, extent.real))
+    patches = posed_features(
+        picture, Pose(pose.centre, pose.turn * on_object.turn, mirrored), (rows, columns)
+    )
+    places = on_object.of(lattice(rows, columns))
+    kept = np.abs(places[..., None] - region).min(axis=-1) < 0.75 * step
+    return patches.layers(*LAYERS)[kept], places[kept]
+
+
+def _consensus(places: Array, points: Array, weights: Array, mirrored: bool) -> Pose:
+    """RANSAC: the pose through two matches that most others agree with, then fitted to those."""
+    seen = places.conj() if mirrored else places
+    first, second = np.random.default_rng(0).integers(len(places), size=(2, TRIALS))
+    with np.errstate(all="ignore"):
+        turns = ((points[first] - points[second]) / (seen[first] - seen[second]))[:, None]
+        misses = (points - points[first, None]) / turns - (seen - seen[first, None])
+        agreement = np.nan_to_num(np.exp(-(np.abs(misses / TOLERANCE) ** 2) / 2)) * weights
+    agreeing = agreement[agreement.sum(axis=1).argmax()]
+    for _ in range(4):
+        pose = fitted_pose(places, points, agreeing + 1e-12, mirrored)
+        misses = (points - pose.of(places)) / pose.turn
+        agreeing = np.exp(-(np.abs(misses / TOLERANCE) ** 2) / 2) * weights
+    return pose._replace(score=float(agreeing.sum()) + 1e-6)
