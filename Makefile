@@ -6,18 +6,22 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 demo: .venv/installed
 	$(BIN)/shapegas demo -o out/demo
 
-test: .venv/installed
+test: .venv/developing
 	$(BIN)/pytest -n auto
 
-lint: .venv/installed
+lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: .venv/installed
+benchmark: .venv/developing
 	$(BIN)/python -m benchmarks
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/developing: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

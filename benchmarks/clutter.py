@@ -26,9 +26,9 @@ def run():
     for method, *studies in zip(METHODS, _held_out(*hands, 4), _held_out(*teeth, 7)):
         errors = _errors(np.concatenate([study.landmarks for study in studies[0]]), hands[1])
         found = np.concatenate([study.landmarks for study in studies[1]])
-        tooth = [_overlap(a, silhouette(b, (1600, 900))) for a, b in zip(found, teeth[1])]
+        tooth = [overlap(a, silhouette(b, (1600, 900))) for a, b in zip(found, teeth[1])]
         fitted = shapegas.fit(from_masks, horses[70:], method=method)
-        horse = [_overlap(a, Image.open(b)) for a, b in zip(fitted.landmarks, masks[70:])]
+        horse = [overlap(a, Image.open(b)) for a, b in zip(fitted.landmarks, masks[70:])]
         doubted = sum(bool(d) for s in (*studies[0], *studies[1], fitted) for d in s.doubts)
         rows.append([method, errors.mean(), errors.max(), np.mean(horse), np.mean(tooth), doubted])
     table(
@@ -117,7 +117,7 @@ def _hearts():
             found, truth = shapegas.fit(model, photos[count:]).landmarks, np.array(shapes[count:])
             walls = zip(found.reshape(-1, 33, 2), truth.reshape(-1, 33, 2))
             overlaps = np.reshape(
-                [_overlap(a, silhouette(b, (256, 256))) for a, b in walls], (-1, 2)
+                [overlap(a, silhouette(b, (256, 256))) for a, b in walls], (-1, 2)
             )
             scores += zip(_errors(found, truth), *overlaps.T)
         rows.append([name, *np.mean(scores, axis=0), np.max(scores, axis=0)[0]])
@@ -144,6 +144,6 @@ def _errors(found, truth):
     return 100 * np.linalg.norm(found - truth, axis=2).mean(axis=1) / radii
 
 
-def _overlap(shape, mask):
+def overlap(shape, mask):
     found, true = (np.asarray(m.convert("L")) > 127 for m in (silhouette(shape, mask.size), mask))
     return (found & true).sum() / (found | true).sum()

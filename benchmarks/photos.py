@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -10,17 +11,26 @@ import numpy as np
 import shapegas
 from benchmarks.harness import SHARED, data, table
 
+PLAIN_YET_SCORED = ("fly-wings", "snails")
+HEADER = ("set", "photos", "way", "seconds", "ok", "error", "lost", "lost, yet ok")
+
 
 def run():
-    rows = []
-    for folder in sorted(path for path in data("photos").iterdir() if path.is_dir()):
-        with tempfile.TemporaryDirectory() as out:
-            study = shapegas.build(folder, out, report=False)
-            ok = {name for name, doubt in zip(study.names, study.doubts) if not doubt}
-            verdict = "cannot be trusted" if study.problem else "passes"
-            scores = _scores(Path(out, "landmarks.csv"), folder / "truth.csv", ok)
-        rows.append((folder.name, len(study.names), verdict, len(ok), *scores))
-    table(("set", "photos", "the group", "ok", "error", "lost", "lost, yet ok"), rows)
+    folders = sorted(path for path in data("photos").iterdir() if path.is_dir())
+    table(HEADER, [_built(folder) for folder in folders])
+    table(HEADER, [_built(data(f"photos/{name}"), method="picture") for name in PLAIN_YET_SCORED])
+
+
+def _built(folder, **options):
+    with tempfile.TemporaryDirectory() as out:
+        start = time.perf_counter()
+        study = shapegas.build(folder, out, report=False, **options)
+        seconds, model = round(time.perf_counter() - start), study.model
+        ok = {name for name, doubt in zip(study.names, study.doubts) if not doubt}
+        scores = _scores(Path(out, "landmarks.csv"), folder / "truth.csv", ok)
+    way = "picture" if model.kind == "pictures" else "networks" if model.finder else "plain"
+    way += "; cannot be trusted" * bool(study.problem)
+    return folder.name, len(study.names), way, seconds, len(ok), *scores
 
 
 def _scores(landmarks, truth, ok):

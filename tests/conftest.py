@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -7,6 +8,10 @@ from hypothesis import settings
 from shapegas.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+# Tests go without the networks, as a base install does, unless they ask for them.
+OWN_WEIGHTS = os.environ.setdefault("SHAPEGAS_TEST_WEIGHTS", os.environ.get("SHAPEGAS_WEIGHTS", ""))
+os.environ["SHAPEGAS_WEIGHTS"] = str(Path(__file__).parent / "no-weights")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
@@ -18,6 +23,13 @@ def data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the real data in ../shared is absent")
     return SHARED / "data"
+
+
+@pytest.fixture
+def networks(monkeypatch):
+    """The real ones, which are downloaded the first time."""
+    pytest.importorskip("transformers", reason="the vision extra is not installed")
+    monkeypatch.setenv("SHAPEGAS_WEIGHTS", OWN_WEIGHTS)
 
 
 @pytest.fixture

@@ -17,8 +17,14 @@ from shapegas.runtime.workers import SERIAL
 
 HANDS = synthetic.hands(7, size=200)
 ROWS = [(kind, method) for kind, methods in LANDMARKERS.items() for method in methods]
-SETTLE_THE_SIDE = [(kind, method) for kind, method in ROWS if method in ("", "elastic")]
+SETTLE_THE_SIDE = [(kind, method) for kind, method in ROWS if method in ("", "elastic", "picture")]
 each_landmarker = pytest.mark.parametrize(("kind", "method"), ROWS)
+
+
+@pytest.fixture(autouse=True)
+def networks_for_pictures(request, kind):
+    if kind == "pictures":
+        request.getfixturevalue("networks")
 
 
 @cache
@@ -35,6 +41,7 @@ def group(kind):
             "outlines": outline,
             "landmarks": points,
             "examples": replace(points, picture=picture, frame=Frame.Y_DOWN),
+            "pictures": Specimen(str(number), picture=picture, frame=Frame.Y_DOWN),
             "parts": Specimen(str(number), parts={"edge": outline, "joints": points}),
         }
         specimens.append(by_kind[kind])
@@ -54,7 +61,7 @@ def learned(kind, method):
 def new(kind, scale=1, mirror=False):
     """A specimen that was not learned from; and what takes its points to where they now are."""
     specimen = group(kind)[-1]
-    if kind == "examples":
+    if kind in ("examples", "pictures"):
         pixels = specimen.picture.array.repeat(scale, 0).repeat(scale, 1)
         picture = Picture.of(pixels[:, ::-1] if mirror else pixels)
         factors, shift = [-scale if mirror else scale, scale], [200 * scale * mirror, 0]

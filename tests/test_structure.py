@@ -13,7 +13,7 @@ from numpydoc.docscrape import NumpyDocString
 
 import shapegas
 from shapegas.cli import COMMANDS
-from shapegas.landmarking.methods import OUTLINE_METHODS
+from shapegas.landmarking.methods import BUILD_METHODS
 from shapegas.models import MODELS
 from shapegas.options import OPTIONS
 
@@ -80,7 +80,7 @@ def test_a_command_has_the_options_of_its_function(name):
 
 
 def test_the_help_names_every_method_and_model():
-    assert all(name in OPTIONS["method"].meaning for name in OUTLINE_METHODS)
+    assert all(name in OPTIONS["method"].meaning for name in BUILD_METHODS)
     assert OPTIONS["model"].metavar.split("|") == list(MODELS)
 
 

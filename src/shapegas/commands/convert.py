@@ -20,7 +20,7 @@ from shapegas.formats import Inputs
 from shapegas.formats.common.points import moved
 from shapegas.formats.output import writer_of
 from shapegas.landmarking.checks.photos import is_suspect
-from shapegas.landmarking.checks.review import TOO_MANY_FAILED, review
+from shapegas.landmarking.checks.review import review
 from shapegas.landmarking.group import learn_landmarker, place_all
 from shapegas.landmarking.prepare import FEWEST_SPECIMENS, prepare_all, require_enough
 from shapegas.landmarking.sampling import evenly_spaced
@@ -29,6 +29,7 @@ from shapegas.results.model import BY_NETWORKS
 from shapegas.runtime.workers import Workers, start_workers
 from shapegas.specimen import Specimen, specimens_among
 
+FEW_SUSPECT = 0.1  # of the photos
 MOST_JUDGED = 60
 
 
@@ -108,9 +109,7 @@ def convert(
 def _is_borne_out(reading: Reading, workers: Workers) -> bool:
     """As `build` would judge a sample of traced photos, if they give cause."""
     photos = [one for one in specimens_among(reading.entries) if one.evidence]
-    if len(photos) < FEWEST_SPECIMENS or sum(map(is_suspect, photos)) <= TOO_MANY_FAILED * len(
-        photos
-    ):
+    if len(photos) < FEWEST_SPECIMENS or sum(map(is_suspect, photos)) <= FEW_SUSPECT * len(photos):
         return True
     kind, sample = prepare_all(evenly_spaced(photos, MOST_JUDGED))
     landmarker = learn_landmarker(kind, sample, LandmarkOptions(), workers)

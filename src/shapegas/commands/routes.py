@@ -11,6 +11,7 @@ from shapegas.commands.reading import matching
 from shapegas.errors import NoNetworks, ShapegasError, require_choice
 from shapegas.formats import read_inputs, read_pictures
 from shapegas.formats.registry import Kind, kind_of
+from shapegas.landmarking.checks.photos import is_held
 from shapegas.landmarking.checks.review import TOO_MANY_FAILED
 from shapegas.landmarking.prepare import FEWEST_SPECIMENS
 from shapegas.options import LandmarkOptions, ReadOptions
@@ -28,7 +29,9 @@ NO_OUTLINE = "The object has no outline that can be used (--trace networks shows
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """The `kind` is "pictures" if they have no outlines. One that `is_poor` traced few photos."""
+    """The `kind` is "pictures" if they have no outlines. One that `is_poor` took in a holder, or
+    traced too few.
+    """
 
     entries: list[Entry]
     remarks: tuple[str, ...] = ()
@@ -61,10 +64,7 @@ def readings(
         if trace == "plain" or steering or not _are_photos(entries):
             yield Reading(entries, remarks)
             return
-        enough = len(specimens_among(entries)) / (1 - TOO_MANY_FAILED)
-        # Files that cannot be opened say nothing against the tracing.
-        opened = read_pictures(inputs, options, workers) if enough < len(entries) else []
-        yield Reading(entries, remarks, is_poor=enough < len(specimens_among(opened)))
+        yield Reading(entries, remarks, is_poor=_is_poor(entries, inputs, options, workers))
         photos, remarks = read_pictures(inputs, options, workers), (*remarks, NOT_PLAIN)
         if len(specimens_among(photos)) < FEWEST_SPECIMENS:
             return
@@ -79,6 +79,17 @@ def readings(
             return
         remarks += (NO_OUTLINE,)
     yield Reading(photos, remarks, "pictures")
+
+
+def _is_poor(entries: Sequence[Entry], inputs: Any, options: ReadOptions, workers: Workers) -> bool:
+    """Files that cannot be opened say nothing against the tracing."""
+    traced = specimens_among(entries)
+    if sum(map(is_held, traced)) > TOO_MANY_FAILED * len(traced):
+        return True
+    most = len(traced) / (1 - TOO_MANY_FAILED)
+    return most < len(entries) and most < len(
+        specimens_among(read_pictures(inputs, options, workers))
+    )
 
 
 def _are_photos(entries: Sequence[Entry]) -> bool:

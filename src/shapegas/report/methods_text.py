@@ -18,12 +18,24 @@ def methods_paragraph(study: Study) -> str:
     sentences = [
         f"The shapes of {counted(len(study.landmarks), 'specimen')} were analysed with shapegas "
         f"{version('shapegas')}.",
+        _finding(study),
         _placing(study),
         *_exceptions(study),
         *_modelling(study),
         *(text for one in study.analyses.values() for text in (one.method, *one.cautions)),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _finding(study: Study) -> str:
+    if not study.model.weights:
+        return ""
+    traced = " They also traced its edge, which was refined in the full-size photograph."
+    return (
+        "The object that the photographs have in common was found with the pretrained networks "
+        f"DINOv2 (Oquab et al., 2024; {study.model.weights[0]}) and SAM 2 (Ravi et al., 2025; "
+        f"{study.model.weights[1]}).{traced if study.model.finder else ''}"
+    )
 
 
 def _placing(study: Study) -> str:
@@ -38,6 +50,11 @@ def _placing(study: Study) -> str:
         how = (
             "by laying them out on the group's mean surface with Growing Neural Gas (Fritzke, "
             "1995) and carrying them to each specimen by non-rigid registration"
+        )
+    elif options.method == "picture":
+        how = (
+            "by growing a Growing Neural Gas (Fritzke, 1995) on the edges of the group's mean "
+            "picture, and matching that picture to each photograph"
         )
     elif options.method == "elastic":
         how = (

@@ -15,6 +15,7 @@ from shapegas.arrays import Array, Shapes
 from shapegas.report import palette
 from shapegas.report.colouring import Colouring
 from shapegas.report.drawing import Drawing, Mark
+from shapegas.report.portraits import for_the_explorer
 from shapegas.report.shape_drawings import evenly
 from shapegas.report.style import Style, own_upward, poses
 from shapegas.report.thumbnails import data_url
@@ -84,6 +85,7 @@ def payload(
         "specimens": _specimens(study, selection) | {"scores": scores.round(3), "photos": photos},
         "colourings": [replace(by, codes=by.codes[rows], numbers=None) for by in colourings],
         "plates": plates,
+        "portrait": for_the_explorer(study, linear),
         "automatic": study.model.kind not in ("landmarks", "examples"),
         "fitted": study.model.kind == "examples",
         "command": _shortened(study.command or ("build", "INPUT")),

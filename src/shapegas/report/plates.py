@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from shapegas.report import chart_drawings, shape_drawings
+from shapegas.report import chart_drawings, portraits, shape_drawings
 from shapegas.report.colouring import Colouring, colourings, first_groups
 from shapegas.report.drawing import Drawing
 from shapegas.report.style import Style
@@ -35,7 +35,7 @@ def plates_of(
     return [(plate, drawings) for plate, drawings in zip(plates, variants) if drawings]
 
 
-def _of_modes(draw: Callable[[Study, Style, Sequence[int]], Drawing], count: int) -> Draw:
+def _of_modes(draw: Callable[[Study, Style, Sequence[int]], Drawing | None], count: int) -> Draw:
     return lambda study, style, _: [
         draw(study, style, range(len(study.model.linear.modes))[:count])
     ]
@@ -61,6 +61,12 @@ PLATES = (
         "Modes of variation",
         "The mean, and the shapes three standard deviations to either side of it.",
         _of_modes(shape_drawings.modes, 3),
+    ),
+    Plate(
+        "The mean picture along the modes",
+        "The average of the photos, each bent to the mean shape; and that, bent along each mode.",
+        _of_modes(portraits.along_the_modes, 3),
+        wide=True,
     ),
     Plate(
         "Deformation grids",

@@ -55,13 +55,19 @@ def scatter(study: Study, style: Style) -> Drawing:
     return Drawing("scatter", panels, columns=2, narrowest=240)
 
 
-def modes(study: Study, style: Style, shown: Sequence[int]) -> Drawing:
-    linear = study.model.linear
+def along_modes(linear: LinearModel, shown: Sequence[int]) -> dict[str, Points]:
+    """By title: for each mode, the mean and its two limits."""
     shapes = {}
     for mode in shown:
         shapes[f"PC{mode + 1}, {MINUS}3 SD"] = _along(linear, mode, -LIMIT)
         shapes[f"{mode_name(linear, mode)}, mean"] = linear.mean
         shapes[f"PC{mode + 1}, +3 SD"] = _along(linear, mode, LIMIT)
+    return shapes
+
+
+def modes(study: Study, style: Style, shown: Sequence[int]) -> Drawing:
+    linear = study.model.linear
+    shapes = along_modes(linear, shown)
     if len(style.faces):
         return replace(_differences("modes", style, linear.mean, shapes), columns=3, narrowest=1)
     panels = [

@@ -21,7 +21,7 @@ class Style:
     """The rows of `view` point right, up and, in 3D, at the reader.
 
     `runs` are lines through landmarks; a closed one ends where it began. They are `guessed` where
-    the model joins nothing. The marks are styles, which lack only their points.
+    they are no outline, and only guide the eye. The marks are styles, which lack only their points.
     """
 
     view: Array
@@ -40,7 +40,7 @@ class Style:
 def style_of(study: Study) -> Style:
     model = study.model
     mean, solid = model.linear.mean, len(model.faces) > 0
-    guessed = not solid and len(np.unique(model.links)) < len(mean)
+    guessed = not solid and (model.kind == "pictures" or len(np.unique(model.links)) < len(mean))
     links = model.links[:0] if solid else model.links if len(model.links) else _neighbours(mean)
     view = _view(study)
     radius = float(np.clip(30 / np.sqrt(len(mean)), 1, 4.5))

@@ -84,7 +84,7 @@ def _origin(study: Study) -> str:
     what = "photos, searched with an appearance model" if study.command[:1] == ("fit",) else what
     where = f", from {counted(files, 'file')}" if files else ""
     scored = ", and scored in an earlier model" if was_applied(study) else ""
-    return f"{what[0].upper()}{what[1:]}{where}{scored}."
+    return f"{what[0].upper()}{what[1:]}{where}{scored}. {study.model.route}".strip()
 
 
 def _by_reason(pairs: Iterable[tuple[str, str]]) -> list[Line]:

@@ -10,6 +10,7 @@ from skimage.filters import threshold_otsu
 
 from shapegas.arrays import Array, Mask, Points
 from shapegas.errors import ShapegasError
+from shapegas.pictures.grid import Grid, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import Specimen
@@ -27,7 +28,7 @@ from shapegas.vision.masks import (
     solid,
     soundness,
 )
-from shapegas.vision.patches import Grid, patches_of, whole_box
+from shapegas.vision.patches import layers_of, patches_of
 
 MOST_LEARNED_FROM = 24
 FEWEST_PHOTOS = 3
@@ -55,7 +56,7 @@ def discover(group: Sequence[Specimen], workers: Workers) -> Discovery:
     sample = _sample_of(group)
     pictures = [one.photo for one in sample]
     patches = workers.here(patches_of, pictures, task="Looking at the photos")
-    features = [one.layers(12) for one in patches]
+    features = [layers_of(one, 12) for one in patches]
     borders = np.concatenate([one[~_inner(one)] for one in features])
     ground = workers.here(partial(_match, borders, max(1, int(NEAREST * len(borders)))), features)
 

@@ -9,6 +9,7 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.errors import NoNetworks, ShapegasError
 from shapegas.geometry.curves import resample
+from shapegas.pictures.grid import Grid, size_of
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import Curve, Doubt, Entry, RimFeatures, Severity, Skipped, Specimen
 from shapegas.tracing.morphology import dilate
@@ -18,7 +19,7 @@ from shapegas.vision.discovery import cover_of, discover
 from shapegas.vision.edges import edge_clearness, refined_outline
 from shapegas.vision.masks import FINE_SIDE, ROUGH_SIDE, Window, blob_of, box_around
 from shapegas.vision.networks import unit
-from shapegas.vision.patches import Grid, patches_of, size_of
+from shapegas.vision.patches import layers_of, patches_of
 
 RIDGE = 1e-3
 LEAST_ALIKE = 0.3  # of the sample's masks: these are not learned from, as they may be wrong
@@ -131,7 +132,9 @@ def _traced_or_skipped(finder: ObjectFinder, entry: Entry) -> Entry:
 def _features(patches: Grid) -> Array:
     """With a last one that is always 1."""
     return np.pad(
-        np.sqrt(np.float32(2)) * patches.layers(9, 12), ((0, 0), (0, 0), (0, 1)), constant_values=1
+        np.sqrt(np.float32(2)) * layers_of(patches, 9, 12),
+        ((0, 0), (0, 0), (0, 1)),
+        constant_values=1,
     )
 
 

@@ -9,17 +9,18 @@ import numpy as np
 from scipy import ndimage
 
 from shapegas.arrays import Array, Mask, Points
+from shapegas.pictures.grid import Grid, cut_out, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.tracing.morphology import connected_components, dilate, fill_holes
 from shapegas.vision import networks
 from shapegas.vision.networks import MASK_STEP, Proposal
-from shapegas.vision.patches import Grid, cut_out, whole_box
 
 ROUGH_SIDE, FINE_SIDE = 512, 1024  # pixels; the second takes five times as long
 MARGIN = 0.15  # of the object's length
 NEARLY_AS_GOOD = 0.03  # of the best proposal's value: such ones are averaged
 THICK = 0.25  # patches from its edge: a part with a deeper point can be judged by the likeness
 FOREIGN = (0.15, 0.55)  # the likeness below which such a part is something else; see `_is_foreign`
+SURE, DOUBT = 2.0, 0.2  # a logit; and what a part below it loses in likeness
 MOST_REMOVED = 4
 
 
@@ -81,7 +82,18 @@ def best_mask(window: Window, likeness: Grid) -> Grid:
     weights = np.exp((values / (values.max() + 1e-9) - 1) / NEARLY_AS_GOOD)
     logits = np.average([one.logits for one in found], axis=0, weights=weights)
     thick = THICK * np.sqrt(likeness.cell.prod() / window.grid.cell.prod())
+    seen = seen - DOUBT * _unsure(logits)
     return window.grid.holding(_without_foreign_parts(window, logits, seen, thick))
+
+
+def unsure_depth(mask: Grid) -> float:
+    """Of the thickest part that SAM only just includes, as a share of the object's size."""
+    inside = solid(mask.values)
+    return float(depths_in(inside & _unsure(mask.values)).max() / np.sqrt(inside.sum()))
+
+
+def _unsure(logits: Array) -> Mask:
+    return ndimage.gaussian_filter(logits, 1) < SURE
 
 
 def overlap(seen: Array, mask: Mask, blob: Mask) -> float:

@@ -4,6 +4,7 @@ DINOv2 (Oquab et al., 2024) describes each patch of a picture. SAM 2 (Ravi et al
 extent of what is pointed at. Each is loaded once, on first use, and threads share it.
 """
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from shapegas.arrays import Array, Points
-from shapegas.vision.weights import DINO, SAM, folder_of
+from shapegas.vision.weights import DINO, FOLDER_VARIABLE, SAM, folder_of
 
 PATCH = 14  # pixels
 LAYERS = (5, 7, 9, 11, 12)  # early ones know exactly where a thing is, and late ones what it is
@@ -72,13 +73,13 @@ def unit(vectors: Array) -> Array:
 
 def _loaded(side: int) -> Any:
     with _loading:
-        return _load(side)
+        return _load(side, os.environ.get(FOLDER_VARIABLE))
 
 
 @cache
-def _load(side: int) -> Any:
+def _load(side: int, named: str | None) -> Any:
     """SAM for pictures of this side; or, for 0, DINOv2."""
-    folder = folder_of(SAM if side else DINO)
+    folder = folder_of(SAM if side else DINO, named)
     import transformers
 
     transformers.logging.disable_progress_bar()

@@ -1,15 +1,13 @@
-"""A photo as a grid of patches, each described by DINOv2; and values that lie on such grids."""
+"""A photo as a grid of patches, each described by DINOv2."""
 
 import hashlib
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image
-from scipy import ndimage
 
 from shapegas.arrays import Array, Points
+from shapegas.pictures.grid import Grid, cut_out, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.vision import networks
 from shapegas.vision.networks import LAYERS, PATCH, unit
@@ -21,51 +19,6 @@ _remembered = OrderedDict[bytes, Array]()
 _lock = threading.Lock()
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    """`values` (rows, columns, ...) that fill a `box` of a photo: its two outer corners."""
-
-    values: Array
-    box: Points
-
-    @property
-    def cell(self) -> Array:
-        """The width and the height of each, in the photo's pixels."""
-        return (self.box[1] - self.box[0]) / self.values.shape[1::-1]
-
-    @property
-    def centres(self) -> Points:
-        """(rows, columns, 2)"""
-        return self.to_photo(np.indices(self.values.shape[1::-1]).T)
-
-    def to_photo(self, points: Points) -> Points:
-        return self.box[0] + (points + 0.5) * self.cell
-
-    def from_photo(self, points: Points) -> Points:
-        return (points - self.box[0]) / self.cell - 0.5
-
-    def holding(self, values: Array) -> "Grid":
-        return replace(self, values=values)
-
-    def at(self, points: Points, order: int = 1) -> Array:
-        """Between the values of a plane. Its border goes on for ever."""
-        places = np.moveaxis(self.from_photo(points), -1, 0)[::-1]
-        return ndimage.map_coordinates(self.values, places, np.float32, order, "nearest")
-
-    def layers(self, *numbers: int) -> Array:
-        """Of patch features: (rows, columns, features), at unit length."""
-        chosen = self.values[:, :, [LAYERS.index(number) for number in numbers]]
-        return unit(chosen.reshape(*chosen.shape[:2], -1).astype(np.float32))
-
-
-def size_of(picture: Picture) -> Array:
-    return np.array(picture.known_size())
-
-
-def whole_box(picture: Picture) -> Points:
-    return np.array([(0, 0), size_of(picture)]) - 0.5
-
-
 def patches_of(picture: Picture, box: Points | None = None) -> Grid:
     """Of the whole photo, or of a box within it."""
     box = whole_box(picture) if box is None else box
@@ -74,13 +27,10 @@ def patches_of(picture: Picture, box: Points | None = None) -> Grid:
     return Grid(features_of(cut_out(picture, box, PATCH * counts)), box)
 
 
-def cut_out(picture: Picture, box: Points, size: Array) -> Array:
-    """The box, stretched to so many pixels across and down. No more is decoded than that takes."""
-    whole = size_of(picture)
-    longest = 2 * whole.max() * (size / (box[1] - box[0])).max()
-    image = Image.fromarray(picture.rgb(int(longest)))
-    corners = ((box + 0.5) * image.size / whole).clip(0, image.size)
-    return np.array(image.resize(tuple(size), Image.Resampling.BICUBIC, tuple(corners.ravel())))
+def layers_of(patches: Grid, *numbers: int) -> Array:
+    """(rows, columns, features), at unit length."""
+    chosen = patches.values[:, :, [LAYERS.index(number) for number in numbers]]
+    return unit(chosen.reshape(*chosen.shape[:2], -1).astype(np.float32))
 
 
 def features_of(rgb: Array) -> Array:

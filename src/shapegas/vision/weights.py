@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -46,11 +45,11 @@ SAM = Weights(
 )
 
 
-def folder_of(weights: Weights) -> Path:
-    """With both files, whole: in the folder that the user names, or else in the hub's cache."""
+def folder_of(weights: Weights, named: str | None) -> Path:
+    """With both files, whole: within the folder that the user `named`, or in the hub's cache."""
     if not all(map(find_spec, ("torch", "transformers"))):
         raise NoNetworks('the pretrained networks are not installed: pip install ".[vision]"')
-    if named := os.environ.get(FOLDER_VARIABLE):
+    if named:
         folder = Path(named).expanduser() / weights.repository.partition("/")[2]
     else:
         folder = _downloaded(weights)

@@ -29,6 +29,7 @@ SOFT, SOFT_SHARE = 0.45, 0.5  # an edge is soft if less of it lies within 2% of 
 SPECK_PIXELS, SPECK_SHARE = 150, 0.001
 FOREIGN_LIGHT, FOREIGN_COLOUR = 0.8, 0.25  # in logarithms of the grey level, and of colour ratios
 CRUMB = 0.005  # of the object's area: another object is larger
+HOLDER = 0.1  # of the outline
 BULGE = 0.07  # radii
 RUN = 5  # landmarks, over which a stretch of the outline is judged
 
@@ -100,6 +101,16 @@ def is_suspect(specimen: Specimen) -> bool:
     evidence = specimen.evidence
     beside_another = bool(evidence and evidence.other_area > CRUMB)
     return bool(evidence and (not is_plain(evidence) or _evident(specimen, beside_another)))
+
+
+def is_held(specimen: Specimen) -> bool:
+    """Whether its outline leaves the picture by way of something of another colour, as a stick."""
+    if specimen.evidence is None or specimen.curve.cut is None:
+        return False
+    colours = np.log(specimen.evidence.colours + 20.0)
+    hues = colours - colours.mean(axis=1, keepdims=True)
+    apart = np.linalg.norm(hues - np.median(hues, axis=0), axis=1)
+    return bool(np.mean(apart > FOREIGN_COLOUR) > HOLDER)
 
 
 def is_plain(evidence: PhotoEvidence) -> bool:

@@ -133,7 +133,7 @@ class PictureLandmarker(Landmarker):
 
     def _by_shortcut(self, specimen: Specimen) -> PictureMatch | None:
         side = self._side(specimen) if self.prior.is_handed else bool(specimen.mirrored)
-        start = self.shortcut and self.shortcut.start(specimen.photo, self.picture.mean, side)
+        start = self.shortcut and self.shortcut.start(specimen.photo, self.picture, side)
         found = start and self._by_edges(specimen.photo, *start)
         return found if found and self.limits.is_ordinary(found.fits) else None
 

@@ -8,13 +8,14 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.geometry.plane import as_points
 from shapegas.geometry.spline import warp_weights
-from shapegas.landmarking.picture.deformation import covariance_of, deformed
-from shapegas.landmarking.picture.levels import Canvas, Matcher, Warp
-from shapegas.landmarking.picture.sight import Sight
+from shapegas.landmarking.picture.deformation import covariance_of, deformed, pose_of
+from shapegas.landmarking.picture.levels import Canvas, Matcher, Shifts, Warp
+from shapegas.landmarking.picture.sight import Held, Sight
 
 CELLS = (0.06, 0.035, 0.02, 0.012)  # radii, on the levels of edges
 BY_NETWORK, BY_EDGES = slice(1), slice(1, None)
 STEPS = (3, 2, 2, 2, 1)  # on the network's level, and on each of those
+ROUGHLY = 0.2  # radii
 JUDGE = 2  # the level on which a match is judged
 
 
@@ -38,6 +39,17 @@ class MeanPicture:
             for own in (self.mean, self.variation, self.start)
         )
         return replace(self, mean=mean, variation=variation, start=start)
+
+    def roughly_through(self, rows: Array, points: Array) -> Array:
+        """A start that takes only the broad shape from these sites.
+
+        A site that starts at the wrong place along a line would stay there.
+        """
+        centre, turn = pose_of(self.mean[rows], points)
+        precisions = np.tile(np.eye(2) / ROUGHLY**2, (len(self.mean), 1, 1))
+        nothing = Shifts(np.zeros_like(self.mean), 1e-5 * precisions, np.empty(0))
+        held = Held(rows, points, precisions[rows])
+        return deformed(self.mean, self._covariance, centre + turn * self.mean, nothing, [held])
 
     def matched(self, sight: Sight, shape: Array, levels: slice) -> Array:
         for (warp, matcher), steps in list(zip(self._levels, STEPS))[levels]:

@@ -16,10 +16,10 @@ from shapegas.landmarking.picture.registration import GroupMatch
 from shapegas.landmarking.picture.sight import Held, Sight
 from shapegas.landmarking.prepare import FEWEST_SPECIMENS, with_one_curve
 from shapegas.options import LandmarkOptions
+from shapegas.pictures.grid import Grid, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.specimen import Curve, Specimen
 from shapegas.tracing import trace
-from shapegas.vision.patches import Grid, whole_box
 
 SITES = 40
 LONGEST = 1024  # pixels of the photo that are traced

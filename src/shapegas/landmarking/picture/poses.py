@@ -7,8 +7,8 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.landmarking.picture.views import Pose, Views, fitted_pose
 from shapegas.landmarking.pose import PosePrior, is_handed, learn_prior
+from shapegas.pictures.grid import Grid
 from shapegas.runtime.workers import Workers
-from shapegas.vision.patches import Grid
 
 ANCHOR_ERROR = 0.15  # radii, from where the pose alone would put it
 UNSEEN = 8.0  # log-odds against a side that the group never showed

@@ -10,7 +10,7 @@ from shapegas.geometry.plane import as_complex, as_points
 from shapegas.landmarking.appearance.fitting import DOUBTFUL, calibrated, locate
 from shapegas.landmarking.appearance.model import AppearanceModel, Example, learn_appearance
 from shapegas.landmarking.appearance.prior import ShapePrior
-from shapegas.landmarking.picture.mean_picture import carrying
+from shapegas.landmarking.picture.mean_picture import MeanPicture
 from shapegas.landmarking.picture.registration import GroupMatch
 from shapegas.landmarking.picture.sight import Sight
 from shapegas.pictures.picture import Picture
@@ -20,10 +20,10 @@ SITES = 24
 
 @dataclass(frozen=True, eq=False)
 class Shortcut:
-    """The `model` finds a few of the sites, whose places in the mean are `sites`."""
+    """The `model` finds the sites of these `rows`."""
 
     model: AppearanceModel
-    sites: Array
+    rows: Array
 
     @classmethod
     def learn(cls, pictures: Sequence[Picture], group: GroupMatch, seed: int) -> "Shortcut":
@@ -35,16 +35,18 @@ class Shortcut:
         ]
         prior = ShapePrior.of(as_points(shapes), np.empty((0, 2), int))
         model = learn_appearance(prior, examples, seed=seed, workers=group.workers)
-        return cls(calibrated(model, examples), group.mean[rows])
+        return cls(calibrated(model, examples), np.array(rows))
 
-    def start(self, picture: Picture, mean: Array, side: bool | None) -> tuple[Sight, Array] | None:
+    def start(
+        self, picture: Picture, mean: MeanPicture, side: bool | None
+    ) -> tuple[Sight, Array] | None:
         """The photo, and all the sites of the mean on it; unless the model is in doubt."""
         points, mirrored, confidence = locate(self.model, picture, mirrored=side)
         if confidence < DOUBTFUL:
             return None
         found = as_complex(points)
-        sight = Sight.of(picture, found.std() / self.sites.std(), mirrored)
-        return sight, sight.pyramid.facing(found) @ carrying(self.sites, mean)
+        sight = Sight.of(picture, found.std() / mean.mean[self.rows].std(), mirrored)
+        return sight, mean.roughly_through(self.rows, sight.pyramid.facing(found))
 
 
 def _spread_out(mean: Array) -> list[int]:

@@ -12,6 +12,7 @@ from shapegas.landmarking.appearance.pyramid import Pyramid
 from shapegas.landmarking.picture.views import Pose, posed_features
 from shapegas.pictures.picture import Picture
 from shapegas.vision.networks import unit
+from shapegas.vision.patches import layers_of
 
 PATCHES = 800
 MARGIN = 0.3  # radii
@@ -104,7 +105,9 @@ class Framing:
     def sight(self, picture: Picture, pose: Pose) -> Sight:
         sight = Sight.of(picture, abs(pose.turn), pose.mirrored)
         patch = Pose(complex(pose.of(self.centre @ [1, 1j])), pose.turn * self.step, pose.mirrored)
-        features = posed_features(picture, patch, (self.shape[0], self.shape[1])).layers(*LAYERS)
+        features = layers_of(
+            posed_features(picture, patch, (self.shape[0], self.shape[1])), *LAYERS
+        )
         centre, beside = sight.pyramid.facing(patch.of(np.arange(2.0)))
         sight = replace(sight, features=features, patch=Pose(centre, beside - centre, False))
         return sight if self.axes is None else self.reducing(sight)

@@ -14,13 +14,14 @@ import numpy as np
 from shapegas.arrays import Array, Mask
 from shapegas.geometry.plane import as_complex
 from shapegas.landmarking.appearance.pyramid import lattice
+from shapegas.pictures.grid import Grid, size_of, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.workers import Workers
 from shapegas.tracing.morphology import fill_holes
 from shapegas.vision.discovery import Discovery
 from shapegas.vision.masks import blob_of, solid
 from shapegas.vision.networks import PATCH, unit
-from shapegas.vision.patches import Grid, features_of, size_of, whole_box
+from shapegas.vision.patches import features_of, layers_of
 
 ANGLES = 8
 LAYERS = (9, 12)
@@ -74,7 +75,7 @@ class Views:
         sides, angles = zip(*product((False, True), np.arange(ANGLES) / ANGLES * 2 * np.pi))
         seen = partial(_view, picture, Pose(centre, radius, False), region, step)
         features, places = zip(*workers.here(seen, sides, angles, task="Learning the poses"))
-        some = (one.layers(*LAYERS)[::2, ::2] for one in found.patches)
+        some = (layers_of(one, *LAYERS)[::2, ::2] for one in found.patches)
         everywhere = np.concatenate([row for rows in some for row in rows])
         middle = everywhere.mean(axis=0)
         spread = np.concatenate([everywhere, *features]) - middle
@@ -90,7 +91,7 @@ class Views:
     def poses(self, patches: Grid) -> list[Pose]:
         """One for each view. Its score is the share of patches that agree, times how well."""
         centres = as_complex(patches.centres).ravel()
-        own = unit(patches.layers(*LAYERS).reshape(len(centres), -1) - self.middle) @ self.axes
+        own = unit(layers_of(patches, *LAYERS).reshape(len(centres), -1) - self.middle) @ self.axes
         poses = []
         for features, places, mirrored in zip(self.features, self.places, self.mirrored):
             cosines = features.astype(np.float32) @ own.T
@@ -132,7 +133,7 @@ def _view(
     )
     places = on_object.of(lattice(rows, columns))
     kept = np.abs(places[..., None] - region).min(axis=-1) < 0.75 * step
-    return patches.layers(*LAYERS)[kept], places[kept]
+    return layers_of(patches, *LAYERS)[kept], places[kept]
 
 
 def _consensus(places: Array, points: Array, weights: Array, mirrored: bool) -> Pose:

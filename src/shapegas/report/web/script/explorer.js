@@ -3,6 +3,7 @@
 import { byId, element } from "./dom.js";
 import { Figure } from "./figure.js";
 import { numberText } from "./items.js";
+import { loadPortrait, portraitMarks } from "./portrait.js";
 import { shapeStyle, model, modeName, palette, shapeAt, specimens } from "./study.js";
 import { savePoints } from "./table.js";
 import { distance, largest } from "./vectors.js";
@@ -54,6 +55,7 @@ export function startExplorer() {
       points.map((point, index) => [name, model.labels[index], point]),
     );
   };
+  loadPortrait(figure.redraw);
   show();
 }
 
@@ -78,8 +80,10 @@ function shapeDrawing(extent, fullScale) {
   const shape = { ...shapeStyle.plain, points };
   const body = { kind: "shape", points, fill: palette.wash };
   const moves = points.map((point, index) => [model.mean[index], point]);
+  const ghost = shapeStyle.runs.length ? [body, { ...shapeStyle.ghost, points: model.mean }] : [];
+  const picture = portraitMarks(shownPlace().scores);
   const marks = [
-    ...(shapeStyle.runs.length ? [body, { ...shapeStyle.ghost, points: model.mean }] : []),
+    ...(picture.length ? picture : ghost),
     ...(shapeStyle.guessed ? [{ kind: "lines", points: moves, colour: palette.grey }] : []),
     shape,
   ];
