@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from shapegas import synthetic
+from shapegas.runtime.progress import watched_by
 from shapegas.vision.weights import DINO, folder_of
 
 
@@ -35,6 +36,21 @@ def test_no_connection(networks, words, tmp_path):
         )
     assert done.returncode == 2 and done.stderr.count("\n") == 1
     assert "connect to the internet" in done.stderr and "SHAPEGAS_WEIGHTS" in done.stderr
+
+
+def test_the_first_download_is_announced_and_shows_progress(
+    networks, tmp_path, monkeypatch, caplog
+):
+    if os.environ["SHAPEGAS_WEIGHTS"]:
+        pytest.skip("the weights come from a folder")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    caplog.set_level("INFO", "shapegas")
+    steps = []
+    with watched_by(lambda task, done, total: steps.append(done / total)):
+        assert tmp_path in folder_of(DINO, None).parents
+        folder_of(DINO, None)
+    assert caplog.text.count("Downloading the network") == 1
+    assert steps == sorted(steps) and steps[-1] == 1
 
 
 def test_a_folder_of_weights_is_used_if_it_is_whole(networks, words, cli, tmp_path, monkeypatch):

@@ -21,6 +21,11 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
+def current_watcher() -> Watcher:
+    """For work that reports from another thread."""
+    return _watcher.get()
+
+
 def stages(task: str, total: int) -> Callable[[], None]:
     """A function to call at the end of each stage."""
     watcher, counter = _watcher.get(), count(1)

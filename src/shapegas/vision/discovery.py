@@ -55,6 +55,7 @@ def discover(group: Sequence[Specimen], workers: Workers) -> Discovery:
     """A specimen's `pointer` says which thing is meant. If none does, it is not a coin or a tag."""
     sample = _sample_of(group)
     pictures = [one.photo for one in sample]
+    networks.load(ROUGH_SIDE)
     patches = workers.here(patches_of, pictures, task="Looking at the photos")
     features = [layers_of(one, 12) for one in patches]
     borders = np.concatenate([one[~_inner(one)] for one in features])

@@ -8,8 +8,9 @@ from shapegas.geometry.curves import outward_normals, resample
 from shapegas.pictures.grid import Grid, cut_out, size_of, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.tracing.contours import MOST_POINTS, outer_contour
-from shapegas.vision.masks import SURE, depths_in, solid
+from shapegas.vision.masks import depths_in, solid
 
+SURE = 2  # a logit
 MOST_PIXELS = 4096  # across the window: more would not move the outline
 REACH = 1.5  # pixels of the mask, to either side
 STEPS = np.linspace(-1, 1, 15)

@@ -27,7 +27,9 @@ SMALL = 30  # patches: a smaller object is looked at again, from closer
 CLEAR_EDGE = 0.7
 RIM_POINTS, RIM_FEATURES = 100, 24
 ABSENT, POOR = 0.5, 0.75  # of the usual overlap between the mask and the likeness
+THICK = 0.06  # of the object's size
 
+UNSURE_PART = Doubt("a part within its outline may be something else, such as a mount")
 NOT_THERE = Doubt("the object that the other photos show was not found in it", Severity.FAILED)
 POOR_MASK = Doubt("its outline may miss a part, or take in something else", Severity.FAILED)
 
@@ -106,7 +108,12 @@ class ObjectFinder:
             raise ShapegasError(NOT_THERE.reason)
         region = Region(refined_outline(picture, mask))
         share = _overlap(window, likeness, mask) / self.overlap
-        doubts = (NOT_THERE,) if share < ABSENT else (POOR_MASK,) if share < POOR else ()
+        signs = {
+            NOT_THERE: share < ABSENT,
+            POOR_MASK: share < POOR,
+            UNSURE_PART: masks.unsure_depth(mask) > THICK,
+        }
+        doubts = [doubt for doubt, shown in signs.items() if shown][:1]
         rim, planes = resample(region.points, RIM_POINTS), _features(patches) @ self.parts
         seen = [patches.holding(plane).at(rim) for plane in planes.transpose(2, 0, 1)]
         return replace(

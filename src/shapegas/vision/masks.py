@@ -19,8 +19,12 @@ ROUGH_SIDE, FINE_SIDE = 512, 1024  # pixels; the second takes five times as long
 MARGIN = 0.15  # of the object's length
 NEARLY_AS_GOOD = 0.03  # of the best proposal's value: such ones are averaged
 THICK = 0.25  # patches from its edge: a part with a deeper point can be judged by the likeness
-FOREIGN = (0.15, 0.55)  # the likeness below which such a part is something else; see `_is_foreign`
-SURE, DOUBT = 2.0, 0.2  # a logit; and what a part below it loses in likeness
+FOREIGN = (0.1, 0.55)  # the likeness below which such a part is something else; see `_is_foreign`
+BENEFIT = 0.4  # of the doubt, in logits: faint tips and feet come in, and foreign parts go again
+UNSURE = 0.3  # of the mask's usual logit
+DOUBT = 0.15  # where SAM is unsure, the likeness must be so much higher
+SLIVER = 3  # pixels of the mask, which may be left of a part
+BORDERING = (0.45, 0.65)  # of a part's rim, for each of the two limits
 MOST_REMOVED = 4
 
 
@@ -80,9 +84,8 @@ def best_mask(window: Window, likeness: Grid) -> Grid:
     found, blob = _proposals(window, seen), blob_of(seen)
     values = np.array([overlap(seen, solid(one.logits), blob) * soundness(one) for one in found])
     weights = np.exp((values / (values.max() + 1e-9) - 1) / NEARLY_AS_GOOD)
-    logits = np.average([one.logits for one in found], axis=0, weights=weights)
+    logits = np.average([one.logits for one in found], axis=0, weights=weights) + BENEFIT
     thick = THICK * np.sqrt(likeness.cell.prod() / window.grid.cell.prod())
-    seen = seen - DOUBT * _unsure(logits)
     return window.grid.holding(_without_foreign_parts(window, logits, seen, thick))
 
 
@@ -93,7 +96,7 @@ def unsure_depth(mask: Grid) -> float:
 
 
 def _unsure(logits: Array) -> Mask:
-    return ndimage.gaussian_filter(logits, 1) < SURE
+    return ndimage.gaussian_filter(logits, 1) < UNSURE * np.median(logits[solid(logits)])
 
 
 def overlap(seen: Array, mask: Mask, blob: Mask) -> float:
@@ -138,10 +141,10 @@ def _spread_over(mask: Mask, count: int) -> Points:
 
 def _without_foreign_parts(window: Window, logits: Array, seen: Array, thick: float) -> Array:
     """SAM takes a mount for part of what it holds. Pointed at, the mount has a mask of its own."""
-    untried = np.ones(seen.shape, bool)
+    untried, limit = np.ones(seen.shape, bool), FOREIGN[1] + DOUBT * _unsure(logits)
     for _ in range(MOST_REMOVED):
         mask = solid(logits)
-        unlike, sure = mask & (seen < FOREIGN[1]) & untried, mask & (seen > 0.8)
+        unlike, sure = mask & (seen < limit) & untried, mask & (seen > 0.8)
         if not sure.any() or (depth := depths_in(unlike).max()) < thick:
             break
         point = _spread_over(unlike, 1)
@@ -152,18 +155,19 @@ def _without_foreign_parts(window: Window, logits: Array, seen: Array, thick: fl
             for one in networks.proposals(window.embedded, point, outside=outside)
             if one.quality > 0.5
         ]
-        if parts := [part for part in parts if _is_foreign(mask & (part > 0), mask, seen)]:
-            part = max(parts, key=lambda part: (FOREIGN[1] - seen)[mask & (part > 0)].sum())
+        if parts := [part for part in parts if _is_foreign(mask & (part > 0), mask, seen, limit)]:
+            part = max(parts, key=lambda part: (limit - seen)[mask & (part > 0)].sum())
             logits = np.minimum(logits, -part)
     return logits
 
 
-def _is_foreign(part: Mask, mask: Mask, seen: Array) -> bool:
+def _is_foreign(part: Mask, mask: Mask, seen: Array, limit: Array) -> bool:
     """What lies behind the object borders on it all along. A tail or a foot joins it at one end.
 
     Thin parts have a low likeness too, so the less a part borders, the lower that must be.
     """
     if not part.any():
         return False
-    bordering = mask[dilate(part, 2) & ~part].mean()
-    return bool(seen[part].mean() < np.interp(bordering, (0.25, 0.5), FOREIGN))
+    bordering = mask[dilate(part, SLIVER + 1) & ~dilate(part, SLIVER)].mean()
+    least = np.interp(bordering, BORDERING, (FOREIGN[0], limit[part].mean()))
+    return bool(seen[part].mean() < least)

@@ -67,6 +67,12 @@ def proposals(
         return list(map(Proposal, _array(found.pred_masks[0, 0]), _array(found.iou_scores[0, 0])))
 
 
+def load(side: int) -> None:
+    """Both networks, before any thread needs them, so that a download can show its progress."""
+    _loaded(0)
+    _loaded(side)
+
+
 def unit(vectors: Array) -> Array:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
 

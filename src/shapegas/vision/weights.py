@@ -5,8 +5,10 @@ import logging
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from shapegas.errors import NoNetworks
+from shapegas.runtime.progress import current_watcher
 
 FOLDER_VARIABLE = "SHAPEGAS_WEIGHTS"
 CONFIG_FILE, WEIGHTS_FILE = "config.json", "model.safetensors"
@@ -64,23 +66,53 @@ def folder_of(weights: Weights, named: str | None) -> Path:
 
 
 def _downloaded(weights: Weights) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
-    where = weights.repository
     for name in weights.digests:
-        path = try_to_load_from_cache(where, name, revision=weights.revision)
-        if isinstance(path, str):
-            continue
-        if name == WEIGHTS_FILE:
+        path = try_to_load_from_cache(weights.repository, name, revision=weights.revision)
+        path = path if isinstance(path, str) else _download(weights, name)
+    return Path(str(path)).parent
+
+
+def _download(weights: Weights, name: str) -> str:
+    import huggingface_hub as hub
+
+    where, chatter = weights.repository, logging.getLogger("huggingface_hub")
+    level = chatter.level
+    chatter.setLevel(logging.ERROR)
+    try:
+        # One question first: a download would retry for half a minute before it gave up.
+        hub.get_hf_file_metadata(hub.hf_hub_url(where, name, revision=weights.revision))
+        megabytes = weights.megabytes if name == WEIGHTS_FILE else 0
+        if megabytes:
             logging.getLogger("shapegas").info(
-                f"Downloading the network {where} ({weights.megabytes} MB), the first time only. "
+                f"Downloading the network {where} ({megabytes} MB), the first time only. "
                 "Your photos stay on this machine."
             )
-        try:
-            path = hf_hub_download(where, name, revision=weights.revision)
-        except Exception as error:  # those of the hub's HTTP library share no base with its own
-            raise NoNetworks(
-                f"the network {where} could not be downloaded: connect to the internet and run "
-                f"again, or set {FOLDER_VARIABLE} to a folder with a copy of it"
-            ) from error
-    return Path(str(path)).parent
+        bar = _bar(where, megabytes)
+        return hub.hf_hub_download(where, name, revision=weights.revision, tqdm_class=bar)
+    except Exception as error:  # those of the hub's HTTP library share no base with its own
+        raise NoNetworks(
+            f"the network {where} could not be downloaded: connect to the internet and run "
+            f"again, or set {FOLDER_VARIABLE} to a folder with a copy of it"
+        ) from error
+    finally:
+        chatter.setLevel(level)
+
+
+def _bar(task: str, megabytes: int) -> Any:
+    """A class for the hub to report to, which passes it on as any other progress."""
+    from huggingface_hub.utils import tqdm
+
+    watcher = current_watcher()
+
+    class Bar(tqdm):
+        def __init__(self, *arguments: Any, **settings: Any) -> None:
+            super().__init__(*arguments, **settings | {"disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if megabytes:
+                watcher(task, min(round(self.n / 1e6), megabytes), megabytes)
+
+    return Bar
