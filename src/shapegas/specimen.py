@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from shapegas.arrays import Array, Mask, Points
-from shapegas.errors import ShapegasError
+from shapegas.errors import NoNetworks, ShapegasError
 from shapegas.pictures.picture import Picture
+
+Result = TypeVar("Result")
+FEWEST_SPECIMENS = 3
 
 
 class Frame(StrEnum):
@@ -194,6 +198,43 @@ Entry = Specimen | Skipped
 
 def specimens_among(entries: Iterable[Entry]) -> list[Specimen]:
     return [entry for entry in entries if isinstance(entry, Specimen)]
+
+
+def or_skipped(work: Callable[[Specimen], Result], entry: Entry) -> Result | Skipped:
+    """What goes wrong with one specimen skips it alone."""
+    try:
+        return work(entry) if isinstance(entry, Specimen) else entry
+    except NoNetworks:
+        raise
+    except ShapegasError as error:
+        return Skipped(entry.name, entry.source, str(error), entry.groups)
+
+
+def showing_something(specimen: Specimen) -> Specimen:
+    """The same, if its photo can be decoded and is not blank."""
+    small = specimen.photo.rgb(max(*specimen.photo.size or (0,), 512) // 8)
+    if not np.ptp(small, axis=(0, 1)).any():
+        raise ShapegasError("the photo is blank")
+    return specimen
+
+
+def require_enough(
+    entries: Sequence[Entry], fewest: int = FEWEST_SPECIMENS, remarks: Sequence[str] = ()
+) -> list[Specimen]:
+    """The usable specimens. If they are too few, the error says what became of the others."""
+    specimens = specimens_among(entries)
+    if len(specimens) >= fewest:
+        return specimens
+    skipped = [entry for entry in entries if isinstance(entry, Skipped)]
+    examples = list({entry.reason: entry for entry in reversed(skipped)}.values())[::-1][:3]
+    why = [entry.describe() for entry in examples]
+    if len(skipped) > len(examples):
+        why.append(f"{len(skipped) - len(examples)} more were skipped")
+    causes = "; ".join([*why, *(remark.rstrip(".") for remark in remarks)])
+    if causes and not specimens:
+        raise ShapegasError(causes)
+    lack = f"a model needs at least {fewest} usable specimens, not {len(specimens)}"
+    raise ShapegasError(f"{lack} ({causes})" if causes else lack)
 
 
 def axis_signs(source: Frame, target: Frame, dimensions: int = 2) -> Array:

@@ -22,7 +22,7 @@ from shapegas.landmarking.checks.review import Review, review
 from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.group import learn_landmarker, place_all
 from shapegas.landmarking.methods import BUILD_METHODS
-from shapegas.landmarking.prepare import NOUNS, prepare_all, require_enough
+from shapegas.landmarking.prepare import NOUNS, prepare_all
 from shapegas.models import MODELS
 from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
 from shapegas.records import Tree, to_tree
@@ -30,7 +30,7 @@ from shapegas.results.learning import learn_model
 from shapegas.results.scoring import score_study
 from shapegas.results.study import Study
 from shapegas.runtime.workers import Workers, start_workers
-from shapegas.specimen import Entry, specimens_among
+from shapegas.specimen import Entry, require_enough, specimens_among
 
 
 @documented
@@ -100,7 +100,7 @@ def build(
         claiming(out, report, overwrite, [inputs, *side_files]),
         start_workers(jobs, scheduler, out) as workers,
     ):
-        ways = readings(inputs, read_options, trace, object, workers, method)
+        ways = readings(inputs, read_options, trace, object, workers, landmark_options)
         edited = partial(read_edits, anchors=anchors, exclude=exclude, keep=keep, groups=groups)
         found = first_that_holds(
             ways, partial(_landmarked, edited, landmark_options, open, workers)

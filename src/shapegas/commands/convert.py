@@ -22,12 +22,12 @@ from shapegas.formats.output import writer_of
 from shapegas.landmarking.checks.photos import is_suspect
 from shapegas.landmarking.checks.review import review
 from shapegas.landmarking.group import learn_landmarker, place_all
-from shapegas.landmarking.prepare import FEWEST_SPECIMENS, prepare_all, require_enough
+from shapegas.landmarking.prepare import prepare_all
 from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.options import LandmarkOptions, ReadOptions, documented
 from shapegas.results.model import BY_NETWORKS
 from shapegas.runtime.workers import Workers, start_workers
-from shapegas.specimen import Specimen, specimens_among
+from shapegas.specimen import FEWEST_SPECIMENS, Specimen, require_enough, specimens_among
 
 FEW_SUSPECT = 0.1  # of the photos
 MOST_JUDGED = 60

@@ -17,7 +17,7 @@ from shapegas.formats import read_inputs, write_table
 from shapegas.landmarking.checks.review import review
 from shapegas.landmarking.group import learn_landmarker, place_all
 from shapegas.landmarking.methods import OUTLINE_METHODS
-from shapegas.landmarking.prepare import FEWEST_SPECIMENS, NOUNS, prepare_all, require_enough
+from shapegas.landmarking.prepare import NOUNS, prepare_all
 from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
 from shapegas.results.evaluation import Evaluation
 from shapegas.results.learning import learn_model
@@ -26,7 +26,7 @@ from shapegas.results.study import Study
 from shapegas.runtime.progress import track
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.runtime.workers import SERIAL, Workers, start_workers
-from shapegas.specimen import Skipped, Specimen
+from shapegas.specimen import FEWEST_SPECIMENS, Skipped, Specimen, require_enough
 from shapegas.statistics.correspondence import outline_gap, transfer_error
 from shapegas.statistics.quality import quality_curves
 

@@ -15,7 +15,7 @@ from shapegas.geometry.plane import as_complex
 from shapegas.results import store
 from shapegas.results.study import Study
 from shapegas.runtime.publish import is_ours
-from shapegas.specimen import Entry, Frame, Skipped, Specimen
+from shapegas.specimen import Entry, Frame, Skipped, Specimen, or_skipped, showing_something
 
 SMALLEST_RADIUS = 3  # pixels
 
@@ -81,19 +81,16 @@ def _with_shape(entry: Entry, shape: Specimen) -> Entry:
 
 def checked(entry: Entry) -> Entry:
     """Skipped, unless the landmarks lie on the photo and the photo shows something."""
-    if isinstance(entry, Skipped) or entry.picture is None or entry.landmarks is None:
-        return entry
-    size = entry.picture.size or (0, 0)
-    points = entry.landmarks[np.isfinite(entry.landmarks).all(axis=1)]
-    try:
-        if ((points > -1) & (points < size)).all(axis=1).sum() <= len(points) / 2:
-            raise ShapegasError("most of its landmarks are not on the photo: they must be pixels")
-        if as_complex(points).std() < SMALLEST_RADIUS:
-            raise ShapegasError(
-                f"its landmarks lie within {SMALLEST_RADIUS} pixels of their centre"
-            )
-        if not np.ptp(entry.picture.rgb(max(*size, 512) // 8), axis=(0, 1)).any():
-            raise ShapegasError("the photo is blank")
-    except ShapegasError as error:
-        return Skipped(entry.name, entry.source, str(error))
-    return entry
+    return or_skipped(_checked, entry)
+
+
+def _checked(example: Specimen) -> Specimen:
+    if example.picture is None or example.landmarks is None:
+        return example
+    size = example.picture.size or (0, 0)
+    points = example.landmarks[np.isfinite(example.landmarks).all(axis=1)]
+    if ((points > -1) & (points < size)).all(axis=1).sum() <= len(points) / 2:
+        raise ShapegasError("most of its landmarks are not on the photo: they must be pixels")
+    if as_complex(points).std() < SMALLEST_RADIUS:
+        raise ShapegasError(f"its landmarks lie within {SMALLEST_RADIUS} pixels of their centre")
+    return showing_something(example)

@@ -5,18 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
-from shapegas.commands.reading import matching
+from shapegas.commands.pointer import with_pointer
 from shapegas.errors import NoNetworks, ShapegasError, require_choice
 from shapegas.formats import read_inputs, read_pictures
 from shapegas.formats.registry import Kind, kind_of
 from shapegas.landmarking.checks.photos import is_held
 from shapegas.landmarking.checks.review import TOO_MANY_FAILED
-from shapegas.landmarking.prepare import FEWEST_SPECIMENS
 from shapegas.options import LandmarkOptions, ReadOptions
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Entry, Specimen, specimens_among
+from shapegas.specimen import FEWEST_SPECIMENS, Entry, specimens_among
 
 if TYPE_CHECKING:
     from shapegas.vision.finder import ObjectFinder
@@ -46,9 +43,10 @@ def readings(
     trace: str,
     pointer: Any,
     workers: Workers,
-    method: str | None = None,
+    wanted: LandmarkOptions | None = None,
 ) -> Iterator[Reading]:
-    """With no `method`, outlines are wanted for their own sake, and points as they were written."""
+    """With no landmarks `wanted`, outlines are the aim, and points stay as they were written."""
+    method = wanted and wanted.method
     require_choice("trace", trace, ("auto", "plain", "networks"))
     steering = [name for name in options.changed() if name not in ("scale", "unit")]
     remarks: tuple[str, ...] = ()
@@ -58,9 +56,9 @@ def readings(
             raise ShapegasError(
                 f"--{given} does not go with --trace networks, --object or --method picture"
             )
-        photos = _pointed(read_pictures(inputs, options, workers), pointer)
+        photos = with_pointer(read_pictures(inputs, options, workers), pointer)
     else:
-        entries, remarks = read_inputs(inputs, options, workers, as_written=method is None)
+        entries, remarks = read_inputs(inputs, options, workers, as_written=not wanted)
         if trace == "plain" or steering or not _are_photos(entries):
             yield Reading(entries, remarks)
             return
@@ -72,9 +70,11 @@ def readings(
         from shapegas.vision.finder import ObjectFinder
 
         finder = ObjectFinder.learn(specimens_among(photos), workers)
-        may_go_on = method == LandmarkOptions.method and trace == "auto"
+        needs_outline = not wanted or wanted.trim or method != LandmarkOptions.method
+        may_go_on = trace == "auto" and not needs_outline
         if finder.has_usable_outline or not may_go_on:
-            yield Reading(finder.trace_all(photos, workers), remarks, finder=finder)
+            entries = finder.trace_all(photos, workers)
+            yield Reading(entries, remarks, finder=finder, is_poor=_too_few(entries, photos))
         if not may_go_on:
             return
         remarks += (NO_OUTLINE,)
@@ -86,10 +86,12 @@ def _is_poor(entries: Sequence[Entry], inputs: Any, options: ReadOptions, worker
     traced = specimens_among(entries)
     if sum(map(is_held, traced)) > TOO_MANY_FAILED * len(traced):
         return True
-    most = len(traced) / (1 - TOO_MANY_FAILED)
-    return most < len(entries) and most < len(
-        specimens_among(read_pictures(inputs, options, workers))
-    )
+    some_failed = len(traced) < len(entries)
+    return some_failed and _too_few(entries, read_pictures(inputs, options, workers))
+
+
+def _too_few(traced: Sequence[Entry], photos: Sequence[Entry]) -> bool:
+    return len(specimens_among(traced)) < (1 - TOO_MANY_FAILED) * len(specimens_among(photos))
 
 
 def _are_photos(entries: Sequence[Entry]) -> bool:
@@ -100,39 +102,6 @@ def _are_photos(entries: Sequence[Entry]) -> bool:
         all(one.picture for one in specimens)
         and 2 * sum(one.evidence is None for one in specimens) < len(entries)
         and all(kind_of(Path(source)) is Kind.PICTURE for source in sources)
-    )
-
-
-def _pointed(photos: list[Entry], pointer: Any) -> list[Entry]:
-    """`pointer` is a photo's name and then two or four numbers, as text or as a sequence."""
-    if pointer is None:
-        return photos
-    name, points = _name_and_points(pointer)
-    (name,) = matching([name], specimens_among(photos), "--object")[0].values()
-    row, photo = next((row, one) for row, one in enumerate(photos) if one.name == name)
-    assert isinstance(photo, Specimen)
-    width, height = photo.photo.known_size() or (0, 0)
-    if not ((points >= -1) & (points <= (width, height))).all():
-        raise ShapegasError(f"--object lies outside {name}, which is {width} by {height} pixels")
-    if len(points) == 2 and not (points[1] - points[0] >= 1).all():
-        raise ShapegasError("the box of --object is left,top,right,bottom in pixels")
-    return [*photos[:row], replace(photo, pointer=points), *photos[row + 1 :]]
-
-
-def _name_and_points(pointer: Any) -> tuple[str, np.ndarray]:
-    words = (
-        list(map(str, pointer)) if isinstance(pointer, list | tuple) else str(pointer).split(",")
-    )
-    for count in (4, 2):  # a name may hold commas too
-        try:
-            if len(words) > count:
-                return ",".join(words[:-count]).strip(), np.array(words[-count:], float).reshape(
-                    -1, 2
-                )
-        except ValueError:
-            continue
-    raise ShapegasError(
-        f"--object is PHOTO,X,Y or PHOTO,LEFT,TOP,RIGHT,BOTTOM in pixels, not {','.join(words)}"
     )
 
 

@@ -14,7 +14,6 @@ from shapegas.landmarking.appearance.landmarker import examples_of
 from shapegas.landmarking.checks.review import review
 from shapegas.landmarking.given.landmarker import GivenLandmarker
 from shapegas.landmarking.group import learn_landmarker, place_all
-from shapegas.landmarking.prepare import require_enough
 from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
 from shapegas.results import store
 from shapegas.results.learning import learn_model
@@ -23,7 +22,7 @@ from shapegas.results.study import Study
 from shapegas.results.tables import blocks_of
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.runtime.workers import start_workers
-from shapegas.specimen import specimens_among
+from shapegas.specimen import require_enough, specimens_among
 
 
 @documented

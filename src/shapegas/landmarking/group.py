@@ -9,15 +9,23 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from shapegas.arrays import Array
-from shapegas.errors import NoNetworks, ShapegasError
+from shapegas.errors import ShapegasError
 from shapegas.formats.common.points import all_points, moved
 from shapegas.landmarking.contract import Landmarker, OutlineLandmarker
 from shapegas.landmarking.methods import landmarker_class
-from shapegas.landmarking.prepare import require_enough, usual_frame
+from shapegas.landmarking.prepare import usual_frame
 from shapegas.landmarks import Placement
 from shapegas.options import LandmarkOptions
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Entry, Frame, Skipped, Specimen, axis_signs
+from shapegas.specimen import (
+    Entry,
+    Frame,
+    Skipped,
+    Specimen,
+    axis_signs,
+    or_skipped,
+    require_enough,
+)
 
 
 def learn_landmarker(
@@ -42,7 +50,9 @@ def place_all(
     """The entries without their points, and a placement for each that is not skipped."""
     workers = workers.sharing_memory() if landmarker.uses_networks else workers
     with threadpool_limits(1):  # likewise
-        found = workers.map(partial(_place_or_skip, landmarker), entries, "Placing landmarks")
+        found = workers.map(
+            partial(or_skipped, partial(place_one, landmarker)), entries, "Placing landmarks"
+        )
     inputs: list[Entry] = []
     for entry, one in zip(entries, found):
         if isinstance(entry, Specimen):
@@ -65,17 +75,6 @@ def place_one(landmarker: Landmarker, specimen: Specimen) -> Placement:
         return placement
     mirrored = bool(specimen.mirrored) or placement.mirrored
     return replace(placement, landmarks=placement.landmarks * signs, mirrored=mirrored)
-
-
-def _place_or_skip(landmarker: Landmarker, entry: Entry) -> Placement | Skipped:
-    if isinstance(entry, Skipped):
-        return entry
-    try:
-        return place_one(landmarker, entry)
-    except NoNetworks:
-        raise
-    except ShapegasError as error:
-        return Skipped(entry.name, entry.source, str(error), entry.groups)
 
 
 def _signs(specimen: Specimen, frame: Frame) -> Array | None:

@@ -11,12 +11,12 @@ from shapegas.errors import ShapegasError
 from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.group import learn_landmarker, place_one
 from shapegas.landmarking.methods import landmarker_class
-from shapegas.landmarking.prepare import prepare, prepare_all, require_enough
+from shapegas.landmarking.prepare import prepare, prepare_all
 from shapegas.landmarks import Layout, Placement
 from shapegas.options import LandmarkOptions
 from shapegas.records import from_tree, to_tree
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Entry, Specimen
+from shapegas.specimen import Entry, Specimen, require_enough
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from shapegas.arrays import Points
 from shapegas.errors import ShapegasError
 from shapegas.geometry.curves import arc_lengths, signed_area
-from shapegas.specimen import Curve, Doubt, Entry, Frame, Skipped, Specimen, specimens_among
+from shapegas.specimen import Curve, Doubt, Entry, Frame, Specimen, or_skipped, require_enough
 
 PIECE = 0.05  # of the area: to drop more needs a check
 TOUCHING = 0.05  # of the curves' length: ends nearer than this are joined
-FEWEST_SPECIMENS = 3
 NOUNS = {
     "outlines": "an outline",
     "surfaces": "a surface",
@@ -28,14 +28,8 @@ def prepare_all(
 ) -> tuple[str, list[Entry]]:
     """The group's kind, and its entries ready for a method. Those of another kind are skipped."""
     kind = kind or Counter(map(kind_of, require_enough(entries))).most_common(1)[0][0]
-    prepared = list(entries)
-    for row, entry in enumerate(entries):
-        if isinstance(entry, Specimen):
-            try:
-                prepared[row] = prepare(entry, kind, open_curves)
-            except ShapegasError as error:
-                prepared[row] = Skipped(entry.name, entry.source, str(error), entry.groups)
-    return kind, prepared
+    prepared = partial(prepare, kind=kind, open_curves=open_curves)
+    return kind, [or_skipped(prepared, entry) for entry in entries]
 
 
 def prepare(specimen: Specimen, kind: str, open_curves: bool = False) -> Specimen:
@@ -49,25 +43,6 @@ def prepare(specimen: Specimen, kind: str, open_curves: bool = False) -> Specime
 
         return replace(specimen, surface=usable(specimen.surface))
     return with_one_curve(specimen, open_curves) if kind == "outlines" else specimen
-
-
-def require_enough(
-    entries: Sequence[Entry], fewest: int = FEWEST_SPECIMENS, remarks: Sequence[str] = ()
-) -> list[Specimen]:
-    """The usable specimens. If they are too few, the error says what became of the others."""
-    specimens = specimens_among(entries)
-    if len(specimens) >= fewest:
-        return specimens
-    skipped = [entry for entry in entries if isinstance(entry, Skipped)]
-    examples = list({entry.reason: entry for entry in reversed(skipped)}.values())[::-1][:3]
-    why = [entry.describe() for entry in examples]
-    if len(skipped) > len(examples):
-        why.append(f"{len(skipped) - len(examples)} more were skipped")
-    causes = "; ".join([*why, *(remark.rstrip(".") for remark in remarks)])
-    if causes and not specimens:
-        raise ShapegasError(causes)
-    lack = f"a model needs at least {fewest} usable specimens, not {len(specimens)}"
-    raise ShapegasError(f"{lack} ({causes})" if causes else lack)
 
 
 def kind_of(specimen: Specimen) -> str:

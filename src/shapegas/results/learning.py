@@ -10,14 +10,13 @@ from shapegas.errors import ShapegasError
 from shapegas.formats import read_sliders
 from shapegas.landmarking.checks.review import Review
 from shapegas.landmarking.contract import Landmarker
-from shapegas.landmarking.prepare import FEWEST_SPECIMENS
 from shapegas.models import advice, fit_linear, fit_model
 from shapegas.options import ModelOptions, ReadOptions
 from shapegas.records import Tree, to_tree
 from shapegas.results.model import Model
 from shapegas.results.scoring import included_rows
 from shapegas.runtime.workers import SERIAL, Workers
-from shapegas.specimen import Specimen, signs_of
+from shapegas.specimen import FEWEST_SPECIMENS, Specimen, signs_of
 from shapegas.vision.weights import DINO, SAM
 
 

@@ -9,11 +9,10 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from shapegas.arrays import Array, Mask, Points
-from shapegas.errors import ShapegasError
 from shapegas.pictures.grid import Grid, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Specimen
+from shapegas.specimen import Specimen, or_skipped, require_enough, showing_something
 from shapegas.tracing.morphology import dilate
 from shapegas.tracing.region import Region
 from shapegas.vision import networks
@@ -31,7 +30,6 @@ from shapegas.vision.masks import (
 from shapegas.vision.patches import layers_of, patches_of
 
 MOST_LEARNED_FROM = 24
-FEWEST_PHOTOS = 3
 NEAREST = 0.02  # of the border's patches, with which a patch is compared
 MOST_EQUIPMENT = 2  # kinds, such as a coin and a label
 STILL_COMMON = 0.5  # of the equipment's score: what another object must reach to be preferred
@@ -53,7 +51,7 @@ class Discovery:
 
 def discover(group: Sequence[Specimen], workers: Workers) -> Discovery:
     """A specimen's `pointer` says which thing is meant. If none does, it is not a coin or a tag."""
-    sample = _sample_of(group)
+    sample = _sample_of(group, workers)
     pictures = [one.photo for one in sample]
     networks.load(ROUGH_SIDE)
     patches = workers.here(patches_of, pictures, task="Looking at the photos")
@@ -95,15 +93,12 @@ def _is_equipment(mask: Grid) -> bool:
     return is_whole and Region(coarse_outline(mask)).is_disc_or_tag
 
 
-def _sample_of(group: Sequence[Specimen]) -> list[Specimen]:
-    """Evenly through the names, and any that is pointed at."""
-    if len(group) < FEWEST_PHOTOS:
-        raise ShapegasError(
-            f"it takes {FEWEST_PHOTOS} photos to find what they have in common, not {len(group)}"
-        )
+def _sample_of(group: Sequence[Specimen], workers: Workers) -> list[Specimen]:
+    """Evenly through the names, and any that is pointed at; but none that is damaged or blank."""
     group = sorted(group, key=lambda one: one.name)
     rows = set(np.linspace(0, len(group) - 1, MOST_LEARNED_FROM).round())
-    return [one for row, one in enumerate(group) if row in rows or one.pointer is not None]
+    chosen = [one for row, one in enumerate(group) if row in rows or one.pointer is not None]
+    return require_enough(workers.here(partial(or_skipped, showing_something), chosen))
 
 
 def _inner(features: Array) -> Mask:

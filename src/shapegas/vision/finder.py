@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from shapegas.arrays import Array
-from shapegas.errors import NoNetworks, ShapegasError
+from shapegas.errors import ShapegasError
 from shapegas.geometry.curves import resample
 from shapegas.pictures.grid import Grid, size_of
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Curve, Doubt, Entry, RimFeatures, Severity, Skipped, Specimen
+from shapegas.specimen import Curve, Doubt, Entry, RimFeatures, Severity, Specimen, or_skipped
 from shapegas.tracing.morphology import dilate
 from shapegas.tracing.region import Region
 from shapegas.vision import masks
@@ -124,16 +124,7 @@ class ObjectFinder:
         )
 
     def trace_all(self, entries: Sequence[Entry], workers: Workers) -> list[Entry]:
-        return workers.sharing_memory().map(partial(_traced_or_skipped, self), entries, "Tracing")
-
-
-def _traced_or_skipped(finder: ObjectFinder, entry: Entry) -> Entry:
-    try:
-        return finder.traced(entry) if isinstance(entry, Specimen) else entry
-    except NoNetworks:
-        raise
-    except ShapegasError as error:
-        return Skipped(entry.name, entry.source, str(error), entry.groups)
+        return workers.sharing_memory().map(partial(or_skipped, self.traced), entries, "Tracing")
 
 
 def _features(patches: Grid) -> Array:

@@ -70,6 +70,11 @@ def locate(
     return landmarks, best.start.mirrored, confidence
 
 
+def rough_fit(model: AppearanceModel, pyramid: Pyramid) -> Fit:
+    """In the examples' usual poses, and in a fraction of the time that `locate` takes."""
+    return _best(model, pyramid, model.search.starts(pyramid, STARTS), (STARTS,), "aam")
+
+
 def calibrated(model: AppearanceModel, examples: Sequence[Example]) -> AppearanceModel:
     """A flexible shape finds some edges anywhere. Fits to scrambled examples show how many."""
     random, scores = np.random.default_rng(0), []

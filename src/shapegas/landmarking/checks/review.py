@@ -11,9 +11,8 @@ from shapegas.landmarking.checks import photos
 from shapegas.landmarking.checks.photos import PhotoNorms, photo_doubts
 from shapegas.landmarking.checks.rare_kinds import with_rare_kinds_kept
 from shapegas.landmarking.checks.rims import RimNorms
-from shapegas.landmarking.prepare import FEWEST_SPECIMENS
 from shapegas.landmarks import Placement
-from shapegas.specimen import Doubt, Severity, Specimen
+from shapegas.specimen import FEWEST_SPECIMENS, Doubt, Severity, Specimen
 
 TOO_MANY_FAILED = 1 / 3  # of the photos: the rest are then likely to be wrong in ways that pass
 FAR_IN_SIZE = {"traced": 3.0, "supplied": 10.0}  # times the usual size, or that much smaller

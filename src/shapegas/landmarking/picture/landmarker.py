@@ -133,9 +133,11 @@ class PictureLandmarker(Landmarker):
 
     def _by_shortcut(self, specimen: Specimen) -> PictureMatch | None:
         side = self._side(specimen) if self.prior.is_handed else bool(specimen.mirrored)
-        start = self.shortcut and self.shortcut.start(specimen.photo, self.picture, side)
-        found = start and self._by_edges(specimen.photo, *start)
-        return found if found and self.limits.is_ordinary(found.fits) else None
+        if self.shortcut is None:
+            return None
+        start = self.shortcut.start(specimen.photo, self.picture, side)
+        found = self._by_edges(specimen.photo, *start)
+        return found if self.limits.is_ordinary(found.fits) else None
 
     def _by_networks(self, specimen: Specimen, anchors: Held) -> PictureMatch:
         """Other poses are tried only if they are about as likely, or the match is poor."""

@@ -14,12 +14,12 @@ from shapegas.landmarking.picture.outline import OutlineGuide, learn_guide
 from shapegas.landmarking.picture.registration import GroupMatch
 from shapegas.landmarking.picture.sight import Framing
 from shapegas.landmarking.picture.views import Pose
-from shapegas.landmarking.prepare import FEWEST_SPECIMENS
 from shapegas.landmarks import Layout
 from shapegas.options import OUTLINE_LANDMARKS, LandmarkOptions
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.progress import stages
 from shapegas.runtime.workers import Workers
+from shapegas.specimen import FEWEST_SPECIMENS
 
 NETWORK_CELL = 0.75  # patches
 NETWORK_ROUNDS = 4

@@ -14,11 +14,11 @@ from shapegas.landmarking.elastic.landmarker import ElasticLandmarker
 from shapegas.landmarking.picture.mean_picture import carrying
 from shapegas.landmarking.picture.registration import GroupMatch
 from shapegas.landmarking.picture.sight import Held, Sight
-from shapegas.landmarking.prepare import FEWEST_SPECIMENS, with_one_curve
+from shapegas.landmarking.prepare import with_one_curve
 from shapegas.options import LandmarkOptions
 from shapegas.pictures.grid import Grid, whole_box
 from shapegas.pictures.picture import Picture
-from shapegas.specimen import Curve, Specimen
+from shapegas.specimen import FEWEST_SPECIMENS, Curve, Specimen
 from shapegas.tracing import trace
 
 SITES = 40
