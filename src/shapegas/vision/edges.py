@@ -3,11 +3,12 @@
 import numpy as np
 from scipy import ndimage
 
-from shapegas.arrays import Array, Points
+from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.curves import outward_normals, resample
 from shapegas.pictures.grid import Grid, cut_out, size_of, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.tracing.contours import MOST_POINTS, outer_contour
+from shapegas.tracing.region import Region
 from shapegas.vision.masks import depths_in, solid
 
 SURE = 2  # a logit
@@ -37,8 +38,14 @@ def refined_outline(picture: Picture, mask: Grid) -> Points:
     slopes = ndimage.gaussian_filter(profiles, (0, ALONG, 1), (0, 0, 1), mode=_ROUND_AND_ACROSS)
     weights = (np.square(slopes).sum(axis=0) + 1e-3) ** 2 * np.exp(-2 * STEPS**2)
     shifts = ndimage.gaussian_filter1d(weights @ STEPS / weights.sum(axis=1), ALONG, mode="wrap")
-    on_frame = np.abs(outline[:, None] - whole).min(axis=(1, 2)) < 0.5
-    return np.clip(outline + (reach * shifts * ~on_frame)[:, None] * normals, *whole)
+    on_frame = np.abs(outline[:, None] - mask.box).min(axis=(1, 2)) < 0.5
+    return np.clip(outline + (reach * shifts * ~on_frame)[:, None] * normals, *mask.box)
+
+
+def cut_of(outline: Points, mask: Grid) -> Mask | None:
+    """Where it leaves the photo, or the window in which it was looked for, as a leg does."""
+    width, height = np.ptp(mask.box, axis=0).round().astype(int)
+    return Region(outline - mask.box[0] - 0.5).cut((width, height))
 
 
 def edge_clearness(picture: Picture, mask: Grid) -> float:

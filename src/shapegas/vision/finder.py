@@ -9,14 +9,13 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.geometry.curves import resample
-from shapegas.pictures.grid import Grid, size_of
+from shapegas.pictures.grid import Grid
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import Curve, Doubt, Entry, RimFeatures, Severity, Specimen, or_skipped
 from shapegas.tracing.morphology import dilate
-from shapegas.tracing.region import Region
 from shapegas.vision import masks
 from shapegas.vision.discovery import cover_of, discover
-from shapegas.vision.edges import edge_clearness, refined_outline
+from shapegas.vision.edges import cut_of, edge_clearness, refined_outline
 from shapegas.vision.masks import FINE_SIDE, ROUGH_SIDE, Window, blob_of, box_around
 from shapegas.vision.networks import unit
 from shapegas.vision.patches import layers_of, patches_of
@@ -106,7 +105,7 @@ class ObjectFinder:
         mask = masks.best_mask(window, likeness)
         if mask.values.max() <= 0:
             raise ShapegasError(NOT_THERE.reason)
-        region = Region(refined_outline(picture, mask))
+        outline = refined_outline(picture, mask)
         share = _overlap(window, likeness, mask) / self.overlap
         signs = {
             NOT_THERE: share < ABSENT,
@@ -114,11 +113,11 @@ class ObjectFinder:
             UNSURE_PART: masks.unsure_depth(mask) > THICK,
         }
         doubts = [doubt for doubt, shown in signs.items() if shown][:1]
-        rim, planes = resample(region.points, RIM_POINTS), _features(patches) @ self.parts
+        rim, planes = resample(outline, RIM_POINTS), _features(patches) @ self.parts
         seen = [patches.holding(plane).at(rim) for plane in planes.transpose(2, 0, 1)]
         return replace(
             specimen,
-            curves=(Curve(region.points, cut=region.cut(tuple(size_of(picture)))),),
+            curves=(Curve(outline, cut=cut_of(outline, mask)),),
             doubts=(*specimen.doubts, *doubts),
             rim=RimFeatures(rim.astype(np.float32), np.transpose(seen).astype(np.float16)),
         )

@@ -92,7 +92,8 @@ def best_mask(window: Window, likeness: Grid) -> Grid:
 def unsure_depth(mask: Grid) -> float:
     """Of the thickest part that SAM only just includes, as a share of the object's size."""
     inside = solid(mask.values)
-    return float(depths_in(inside & _unsure(mask.values)).max() / np.sqrt(inside.sum()))
+    holes = ndimage.gaussian_filter(mask.values, 1) < 0
+    return float(depths_in(inside & _unsure(mask.values) & ~holes).max() / np.sqrt(inside.sum()))
 
 
 def _unsure(logits: Array) -> Mask:
