@@ -139,3 +139,20 @@ def test_every_figure_is_drawn_for_an_unusual_study(read, kind):
         .getImageData(0, 0, canvas.width, canvas.height).data.some((v) => v > 0 && v < 200))"""
     drawn = read(unusual_studies()[kind]()).page.locator("canvas:visible").evaluate_all(inked)
     assert len(drawn) >= 6 and all(drawn)
+
+
+def test_the_mean_picture_bends_with_the_shape(networks, read):
+    drawn = shapegas.synthetic.hands(4, size=160)
+    photos = [shapegas.synthetic.photograph(hand, number) for number, hand in enumerate(drawn)]
+    reader = read(shapegas.build(photos, method="picture", landmarks=30))
+    reader.page.wait_for_timeout(200)
+
+    def skin():
+        pixels = reader.pixels("#shape")
+        return pixels[..., 0] > pixels[..., 2] + 25
+
+    before = skin()
+    reader.page.get_by_role("slider", name="PC1 (").fill("3")
+    after = skin()
+    assert before.mean() > 0.1 and 0.5 < (before & after).sum() / (before | after).sum() < 0.95
+    assert reader.page.get_by_text("The mean picture along the modes").count()

@@ -188,3 +188,10 @@ def test_any_array_gives_outlines_or_a_clear_error(pixels, objects):
     except ShapegasError:
         return
     assert all(signed_area(one.curve.points) > 0 for one in found)
+
+
+def test_a_very_grainy_photo_is_smoothed_before_it_is_traced():
+    hand = hands(1)[0]
+    noise = np.random.default_rng(0).normal(0, 25, (*hand.size[::-1], 3))
+    pixels = (photograph(hand) + noise).clip(0, 255).astype(np.uint8)
+    assert distances(curve_of(pixels).points, hand.outline).max() < 5

@@ -17,6 +17,7 @@ WORKER_SECONDS = 60
 def connect(address: str) -> Iterator[tuple[Executor, int]]:
     """The cluster as an executor, and how many threads it has."""
     try:
+        import dask
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise ShapegasError('--scheduler needs Dask: pip install ".[cluster]"') from error
@@ -24,7 +25,8 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ShapegasError(f"no Dask scheduler could be reached at {address}") from error
-    with client:
+    # A landmarker of pictures takes some tens of megabytes, and goes with each batch.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "200MB"}):
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError as error:
