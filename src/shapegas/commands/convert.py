@@ -79,7 +79,9 @@ def convert(
         inputs = list(map(_landmarks_of, inputs if isinstance(inputs, list | tuple) else [inputs]))
     with start_workers(jobs) as workers:
         ways = readings(inputs, read_options, trace, object, workers)
-        reading = first_that_holds(ways, lambda one: (one, _is_borne_out(one, workers)))
+        reading = first_that_holds(
+            ways, lambda one: (one, one.is_only or _is_borne_out(one, workers))
+        )
     entries, remarks = reading.entries, (*reading.remarks, *[BY_NETWORKS] * bool(reading.finder))
     entries = with_their_origins(entries)
     specimens = specimens_among(entries)

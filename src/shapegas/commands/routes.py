@@ -27,7 +27,7 @@ NO_OUTLINE = "The object has no outline that can be used (--trace networks shows
 @dataclass(frozen=True, eq=False)
 class Reading:
     """The `kind` is "pictures" if they have no outlines. One that `is_poor` took in a holder, or
-    traced too few.
+    traced too few. One that `is_only` has no other to follow it.
     """
 
     entries: list[Entry]
@@ -35,6 +35,7 @@ class Reading:
     kind: str | None = None
     finder: "ObjectFinder | None" = None
     is_poor: bool = False
+    is_only: bool = False
 
 
 def readings(
@@ -60,7 +61,7 @@ def readings(
     else:
         entries, remarks = read_inputs(inputs, options, workers, as_written=not wanted)
         if trace == "plain" or steering or not _are_photos(entries):
-            yield Reading(entries, remarks)
+            yield Reading(entries, remarks, is_only=True)
             return
         yield Reading(entries, remarks, is_poor=_is_poor(entries, inputs, options, workers))
         photos, remarks = read_pictures(inputs, options, workers), (*remarks, NOT_PLAIN)
