@@ -9,7 +9,7 @@ from shapegas.gas.growing import growing_neural_gas
 from shapegas.gas.network import Network
 from shapegas.geometry.plane import as_complex, as_points
 from shapegas.landmarking.appearance.cells import CELL
-from shapegas.landmarking.picture.levels import Canvas, Warp
+from shapegas.landmarking.picture.levels import Canvas, CanvasWarp
 from shapegas.landmarking.picture.registration import GroupMatch
 
 FIRST_SITES = 120
@@ -51,7 +51,7 @@ def grown_layout(group: GroupMatch, count: int, contrast: float, seed: int) -> N
 
 def _shared_edges(group: GroupMatch, canvas: Canvas, core: Mask) -> tuple[Array, Array]:
     """The energy of the photos' mean gradient; and its weaker direction's, as at a corner."""
-    warp, (rows, columns) = Warp(canvas, group.mean), canvas.shape
+    warp, (rows, columns) = CanvasWarp(canvas, group.mean), canvas.shape
     total = np.zeros((3, rows, columns), complex)
     for sight, shape in zip(group.sights, group.shapes):
         values = sight.pyramid.values(warp.places(shape))
@@ -65,7 +65,7 @@ def _shared_edges(group: GroupMatch, canvas: Canvas, core: Mask) -> tuple[Array,
 
 
 def _in_frame(group: GroupMatch, canvas: Canvas) -> Array:
-    warp = Warp(canvas, group.mean)
+    warp = CanvasWarp(canvas, group.mean)
     shown = [
         sight.shows(warp.places(shape)[::CELL, ::CELL], FINE * shape.std())
         for sight, shape in zip(group.sights, group.shapes)

@@ -70,7 +70,7 @@ class Canvas:
         return x + 1j * y[:, None]
 
 
-class Warp:
+class CanvasWarp:
     """From a canvas to any photo, by the thin-plate spline through the sites."""
 
     def __init__(self, canvas: Canvas, mean: Array) -> None:

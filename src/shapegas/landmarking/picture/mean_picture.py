@@ -9,7 +9,7 @@ from shapegas.arrays import Array
 from shapegas.geometry.plane import as_points
 from shapegas.geometry.spline import warp_weights
 from shapegas.landmarking.picture.deformation import covariance_of, deformed, pose_of
-from shapegas.landmarking.picture.levels import Canvas, Matcher, Shifts, Warp
+from shapegas.landmarking.picture.levels import Canvas, CanvasWarp, Matcher, Shifts
 from shapegas.landmarking.picture.sight import Held, Sight
 
 CELLS = (0.06, 0.035, 0.02, 0.012)  # radii, on the levels of edges
@@ -64,9 +64,9 @@ class MeanPicture:
         return np.array([one.shifts(warp.seen(sight, shape)).fits for warp, one in judges])
 
     @cached_property
-    def _levels(self) -> list[tuple[Warp, Matcher]]:
+    def _levels(self) -> list[tuple[CanvasWarp, Matcher]]:
         return [
-            (Warp(canvas, self.mean), Matcher(canvas, self.mean, template))
+            (CanvasWarp(canvas, self.mean), Matcher(canvas, self.mean, template))
             for canvas, template in zip(self.canvases, self.templates)
         ]
 

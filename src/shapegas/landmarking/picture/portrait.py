@@ -6,7 +6,7 @@ import numpy as np
 
 from shapegas.arrays import Array, Points
 from shapegas.landmarking.appearance.cells import CELL
-from shapegas.landmarking.picture.levels import Canvas, Warp
+from shapegas.landmarking.picture.levels import Canvas, CanvasWarp
 from shapegas.landmarking.picture.registration import GroupMatch
 
 PIXELS = 120_000
@@ -25,7 +25,7 @@ class Portrait:
         area = (np.ptp(group.mean.real) + 2 * MARGIN) * (np.ptp(group.mean.imag) + 2 * MARGIN)
         cell = CELL * float(np.sqrt(area / PIXELS))
         canvas = Canvas.about(group.mean, cell, margin=int(MARGIN / cell))
-        places = map(Warp(canvas, group.mean).places, group.shapes)
+        places = map(CanvasWarp(canvas, group.mean).places, group.shapes)
         seen = [sight.pyramid.values(own) for sight, own in zip(group.sights, places)]
         light, warm, yellow = np.mean(seen, axis=0) - np.reshape([0, 128, 128], (3, 1, 1))
         green = light - (warm - yellow) / 4

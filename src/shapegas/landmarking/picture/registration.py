@@ -7,7 +7,7 @@ import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.landmarking.picture.deformation import covariance_of, deformed, departures
-from shapegas.landmarking.picture.levels import Canvas, Matcher, Warp
+from shapegas.landmarking.picture.levels import Canvas, CanvasWarp, Matcher
 from shapegas.landmarking.picture.mean_picture import carrying
 from shapegas.landmarking.picture.sight import Sight
 from shapegas.runtime.workers import Workers
@@ -47,7 +47,9 @@ class GroupMatch:
 
     def seen(self, canvas: Canvas) -> Array:
         """(photos, rows, columns, channels)"""
-        return np.array(self.workers.here(Warp(canvas, self.mean).seen, self.sights, self.shapes))
+        return np.array(
+            self.workers.here(CanvasWarp(canvas, self.mean).seen, self.sights, self.shapes)
+        )
 
     def improved(
         self, cell: float, by_network: bool = False, like: int | None = None
