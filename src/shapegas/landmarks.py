@@ -62,7 +62,8 @@ class Placement:
     A `mirrored` specimen is reflected before it is aligned. `quality` runs from 0 to 1, which is a
     perfect match. Landmarks that are NaN are estimated later. `trimmed` is the share of the outline
     that was set aside. `departure` says how an unusual specimen differs from the rest, so that
-    others of its kind can be found.
+    others of its kind can be found. Nine in ten true points lie within the `radii`, where they
+    are known.
     """
 
     landmarks: Points
@@ -71,6 +72,7 @@ class Placement:
     doubts: tuple[Doubt, ...] = ()
     trimmed: float = 0.0
     departure: Array | None = None
+    radii: Array | None = None
 
     @property
     def severity(self) -> int:

@@ -144,6 +144,25 @@ OPTIONS = {
     "channel": Option("Trace in this channel.", str, "|".join(CHANNELS)),
     "min_size": Option("Pass over objects with fewer pixels.", float),
     "scale": Option("The length of a pixel, or of a unit of the coordinates.", float),
+    **dict.fromkeys(
+        ("build.scale", "apply.scale", "fit.scale"),
+        Option(
+            "The length of a pixel: one for all, a column of the group table, or a TPS file.",
+            metavar="NUMBER|COLUMN|FILE",
+        ),
+    ),
+    "division": Option(
+        "Read each photo's scale from its ruler, whose smallest division is this long.", float
+    ),
+    "y": Option(
+        "Which way y runs in a table that does not say. The photos usually show it.", str, "up|down"
+    ),
+    "wireframe": Option(
+        "A table of lines between landmarks: from,to and, for a curve, semilandmarks.",
+        Path,
+        python=_ROWS,
+    ),
+    "fit.objects": Option("One object in each photo, or all that it shows.", str, "largest|all"),
     "unit": Option("The unit of that length, such as mm.", str, "NAME"),
     "open": Option("The curves are open.", bool),
     "dimensions": Option("2 or 3, for files that fit both.", int),
@@ -173,6 +192,9 @@ OPTIONS = {
     "jobs": Option("How many cores to use; the default, or -1, is all.", int),
     "scheduler": Option("Run on this Dask cluster.", str, "ADDRESS"),
     "report": Option("Write report.html.", bool),
+    **dict.fromkeys(
+        ("train.report", "transfer.report"), Option("Write a page of the photos with points.", bool)
+    ),
     "overwrite": Option("Replace files that are not shapegas's.", bool),
     "by": Option("What to test, such as 'log_size+species*site'.", str, "FORMULA"),
     "subject": Option("Keep repeated measures of one subject together.", str, "COLUMN"),

@@ -97,6 +97,19 @@ class RimFeatures:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Ruler:
+    """So many `divisions` lie between its two `ends`, in the photo's pixels."""
+
+    ends: Points
+    divisions: int
+
+    @property
+    def pixels(self) -> float:
+        """Of one division."""
+        return float(np.linalg.norm(self.ends[1] - self.ends[0]) / self.divisions)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Specimen:
     """One object, in the coordinates of the file that it came from.
 
@@ -129,6 +142,8 @@ class Specimen:
         If the networks found it in a photo.
     pointer : (1, 2) or (2, 2) array, optional
         A point on the object, or two corners of a box round it, where a person has given one.
+    ruler : Ruler, optional
+        If its scale was read from one in its photo.
     mirrored, in_model : bool, optional
         Where a person or its file has settled them. Otherwise shapegas decides.
     """
@@ -152,6 +167,7 @@ class Specimen:
     in_model: bool | None = None
     rim: RimFeatures | None = None
     pointer: Points | None = None
+    ruler: Ruler | None = None
 
     @property
     def curve(self) -> Curve:

@@ -6,7 +6,7 @@ import click
 from shapegas.cli import options
 
 
-@options.named("groups", "anchors", "keep", *options.READING, *options.RUNNING)
+@options.named("groups", "anchors", "keep", *options.READING, "division", *options.RUNNING)
 @click.command("apply", short_help="Landmark and score new specimens with a model.")
 @click.argument("model", type=options.PATH)
 @options.inputs

@@ -8,7 +8,7 @@ from shapegas.cli import options
 
 @options.named(
     *("groups", "landmarks", "method", "mirror", "trim", "anchors", "exclude", "keep"),
-    *("trace", "object", *options.READING),
+    *("trace", "object", *options.READING, "division", "wireframe"),
     *("model", "variance", "modes", "missing", "sliders", "slide_by", "tangent", "divisor", "seed"),
     *options.RUNNING,
 )

@@ -6,7 +6,18 @@ import click
 from shapegas.cli import options
 
 
-@options.named("box", "method", "groups", "keep", "scale", "unit", *options.RUNNING)
+@options.named(
+    "box",
+    "objects",
+    "method",
+    "wireframe",
+    "groups",
+    "keep",
+    "scale",
+    "division",
+    "unit",
+    *options.RUNNING,
+)
 @click.command("fit", short_help="Find the object in new photos.")
 @click.argument("model", type=options.PATH)
 @click.argument("images", nargs=-1, required=True)

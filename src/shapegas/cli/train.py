@@ -6,7 +6,7 @@ import click
 from shapegas.cli import options
 
 
-@options.named("exclude", "keep", "grey", "refine", "seed", "jobs", "scheduler", "overwrite")
+@options.named("y", "wireframe", "exclude", "keep", "grey", "refine", "seed", *options.RUNNING)
 @click.command("train", short_help="Learn an object's appearance from photos and landmarks.")
 @click.argument("images", nargs=-1, required=True)
 @click.option(
@@ -21,7 +21,10 @@ def command(images: tuple[str, ...], shapes: tuple[Path, ...], out: Path, **type
     """Learn from IMAGES and their landmarks how to find the object. One photo is enough."""
     from shapegas.cli.console import say, showing_progress
     from shapegas.cli.summary import conclude
+    from shapegas.cli.tables import show_table
     from shapegas.commands.train import refined_name, train
+    from shapegas.commands.writing import page_name
+    from shapegas.report.accuracy_text import error_table
 
     # The shell spreads `--shapes *.asf` out, and all but the first arrive among the images.
     suffixes = {path.suffix.lower() for path in shapes} - {""}
@@ -30,6 +33,11 @@ def command(images: tuple[str, ...], shapes: tuple[Path, ...], out: Path, **type
     with showing_progress():
         study = train(images, (*spilled, *shapes), out, **options.given(typed))
     status = conclude(study, out)
+    if table := error_table(study):
+        worst = (-table["error, %"]).argsort()
+        show_table("Least exact landmarks", {name: cells[worst] for name, cells in table.items()})
+    if typed["report"]:
+        say(f"See the examples and each landmark's error in {out.with_name(page_name(out))}")
     if typed["refine"]:
         say(f"The refined landmarks are in {out.with_name(refined_name(out))}")
     return status

@@ -14,11 +14,10 @@ from shapegas.commands.reading import (
     with_groups,
     with_their_origins,
 )
+from shapegas.commands.scales import Scale, Scaling
 from shapegas.commands.writing import check_apart, claiming, command_words, write_study
-from shapegas.edits import Edits
 from shapegas.errors import ShapegasError
 from shapegas.landmarking.checks.review import review
-from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.group import place_all
 from shapegas.landmarking.prepare import prepare_all
 from shapegas.options import ReadOptions, documented
@@ -26,8 +25,8 @@ from shapegas.results.model import Model
 from shapegas.results.scoring import score_study
 from shapegas.results.store import load_model
 from shapegas.results.study import Study
-from shapegas.runtime.workers import Workers, start_workers
-from shapegas.specimen import Entry, specimens_among
+from shapegas.runtime.workers import start_workers
+from shapegas.specimen import specimens_among
 from shapegas.statistics.classification import is_of_no_group
 from shapegas.wording import listed
 
@@ -46,7 +45,8 @@ def apply(
     threshold: float | None = None,
     channel: str | None = None,
     min_size: float | None = None,
-    scale: float | None = None,
+    scale: Scale = None,
+    division: float | None = None,
     unit: str | None = None,
     open: bool | None = None,
     dimensions: int | None = None,
@@ -78,6 +78,8 @@ def apply(
     Study
     """
     typed = {name: value for name, value in locals().items() if name in vars(ReadOptions())}
+    scaling = Scaling.of(scale, division, unit)
+    typed["scale"] = scaling.common
     typed = {name: value for name, value in typed.items() if value is not None}
     require_files(groups, anchors, keep)
     check_apart(model, out)
@@ -101,37 +103,34 @@ def apply(
         entries, remarks = learned.read(inputs, read_options, workers)
         edits, unmatched = read_edits(entries, anchors, keep=keep)
         entries = edits.applied_to(with_their_origins(entries))
-        entries = prepare_all(entries, read_options.open, kind)[1]
-        study = new_study(learned, landmarker, entries, edits, groups, workers)
-        command = command_words(["apply", model], inputs, {"groups": groups, "keep": keep} | typed)
+        entries = prepare_all(
+            scaling.applied_to(entries, groups, workers), read_options.open, kind
+        )[1]
+        entries, placements = place_all(landmarker, entries, workers)
+        reviewed = review(
+            specimens_among(entries),
+            placements,
+            is_new=True,
+            norms=learned.photo_norms,
+            rim_norms=learned.rim_norms,
+            problem=learned.problem,
+            overruled=edits.overrules_group,
+        )
+        study = with_groups(replace(score_study(learned, entries, reviewed), edits=edits), groups)
+        study = classified(study, study)
+        typed = {"groups": groups, "keep": keep} | typed | scaling.typed
+        command = command_words(["apply", model], inputs, typed)
         study = replace(study, remarks=(*remarks, *unmatched, *study.remarks), command=command)
         return write_study(study, out, report, overwrite, workers)
 
 
-def new_study(
-    model: Model,
-    landmarker: Landmarker,
-    entries: list[Entry],
-    edits: Edits,
-    groups: Any,
-    workers: Workers,
-) -> Study:
-    """Placed, checked, scored and, if the model has a classifier, classified."""
-    entries[:], placements = place_all(landmarker, entries, workers)  # which frees their points
-    reviewed = review(
-        specimens_among(entries),
-        placements,
-        is_new=True,
-        norms=model.photo_norms,
-        rim_norms=model.rim_norms,
-        problem=model.problem,
-        overruled=edits.overrules_group,
-    )
-    study = with_groups(replace(score_study(model, entries, reviewed), edits=edits), groups)
-    if model.classifier is None:
+def classified(study: Study, as_scored: Study) -> Study:
+    """By the classifier, if there is one, of the model in which its specimens were scored."""
+    classifier = as_scored.model.classifier
+    if classifier is None:
         return study
-    classes = statistics.classify(model.classifier, study.scores)
-    strangers = is_of_no_group(model.classifier, study.aligned)
+    classes = statistics.classify(classifier, as_scored.scores)
+    strangers = is_of_no_group(classifier, as_scored.aligned)
     predicted = {
         name: tuple("" if strange else str(value) for value, strange in zip(column, strangers))
         for name, column in classes.items()

@@ -15,6 +15,7 @@ from shapegas.commands.reading import (
     with_their_origins,
 )
 from shapegas.commands.routes import Reading, first_that_holds, readings
+from shapegas.commands.scales import Scale, Scaling
 from shapegas.commands.writing import claiming, command_words, write_study
 from shapegas.edits import Edits
 from shapegas.errors import ShapegasError, require_choice
@@ -53,7 +54,8 @@ def build(
     threshold: float | None = None,
     channel: str | None = None,
     min_size: float | None = None,
-    scale: float | None = None,
+    scale: Scale = None,
+    division: float | None = None,
     unit: str = ReadOptions.unit,
     open: bool = False,
     dimensions: int | None = None,
@@ -63,6 +65,7 @@ def build(
     modes: int | None = None,
     missing: str = ModelOptions.missing,
     sliders: Any = None,
+    wireframe: Any = None,
     slide_by: str = ModelOptions.slide_by,
     tangent: str = ModelOptions.tangent,
     divisor: str = ModelOptions.divisor,
@@ -89,12 +92,13 @@ def build(
     Study
         Look first at its `problem`, which is empty if the group as a whole can be trusted.
     """
-    arguments = dict(locals())
+    arguments, scaling = dict(locals()), Scaling.of(scale, division, unit)
+    arguments["scale"] = scaling.common
     read_options, landmark_options = ReadOptions.among(arguments), LandmarkOptions.among(arguments)
     model_options = ModelOptions.among(arguments)
     require_choice("method", method, BUILD_METHODS)
     require_choice("model", model, MODELS)
-    side_files = [groups, anchors, exclude, keep, sliders]
+    side_files = [groups, anchors, exclude, keep, sliders, wireframe]
     require_files(*side_files)
     with (
         claiming(out, report, overwrite, [inputs, *side_files]),
@@ -102,8 +106,9 @@ def build(
     ):
         ways = readings(inputs, read_options, trace, object, workers, landmark_options)
         edited = partial(read_edits, anchors=anchors, exclude=exclude, keep=keep, groups=groups)
+        scaled = partial(scaling.applied_to, groups=groups, workers=workers)
         found = first_that_holds(
-            ways, partial(_landmarked, edited, landmark_options, open, workers)
+            ways, partial(_landmarked, edited, scaled, landmark_options, open, workers)
         )
         learned, on_the_model = learn_model(
             found.kind,
@@ -115,6 +120,7 @@ def build(
             sliders,
             workers,
             found.finder,
+            wireframe,
         )
         study = score_study(learned, found.entries, found.reviewed)
         study = replace(
@@ -123,8 +129,9 @@ def build(
         del found  # a large group has room for few copies
 
         typed = {"groups": groups, "sliders": sliders, "keep": keep, "object": object}
-        typed |= {"trace": None if trace == "auto" else trace}
+        typed |= {"wireframe": wireframe, "trace": None if trace == "auto" else trace}
         typed |= read_options.changed() | landmark_options.changed() | model_options.changed()
+        typed |= scaling.typed
         study = replace(study, command=command_words(["build"], inputs, typed))
         return write_study(with_groups(study, groups), out, report, overwrite, workers)
 
@@ -141,6 +148,7 @@ class Landmarked(NamedTuple):
 
 def _landmarked(
     edited: Callable[[list[Entry]], tuple[Edits, tuple[str, ...]]],
+    scaled: Callable[[list[Entry]], list[Entry]],
     options: LandmarkOptions,
     open_curves: bool,
     workers: Workers,
@@ -149,7 +157,7 @@ def _landmarked(
     """And whether the group bears that reading out."""
     require_enough(reading.entries, remarks=reading.remarks)
     edits, unmatched = edited(reading.entries)
-    entries = edits.applied_to(with_their_origins(reading.entries))
+    entries = scaled(edits.applied_to(with_their_origins(reading.entries)))
     kind, entries = prepare_all(entries, open_curves, reading.kind)
     if kind == "pictures":
         options = replace(options, method="picture")

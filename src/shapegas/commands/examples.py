@@ -1,6 +1,6 @@
-"""Joining the landmarks that `train` is given to their photos."""
+"""Joining the landmarks that a person placed to their photos."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -8,32 +8,86 @@ from typing import Any
 
 import numpy as np
 
-from shapegas.commands.reading import matching
-from shapegas.errors import ShapegasError
+from shapegas.commands.reading import matching, photo_name
+from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats import in_frame, read_named_points
 from shapegas.geometry.plane import as_complex
+from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.results import store
 from shapegas.results.study import Study
 from shapegas.runtime.publish import is_ours
-from shapegas.specimen import Entry, Frame, Skipped, Specimen, or_skipped, showing_something
+from shapegas.specimen import (
+    Entry,
+    Frame,
+    Skipped,
+    Specimen,
+    or_skipped,
+    showing_something,
+    specimens_among,
+)
 
 SMALLEST_RADIUS = 3  # pixels
+SUGGESTIVE, CLEAR = 0.75, 4  # standard errors
 
 
-def annotated(entries: list[Entry], shapes: Any) -> tuple[list[Entry], tuple[str, ...]]:
+def annotated(
+    entries: list[Entry], shapes: Any, y: str | None
+) -> tuple[list[Entry], tuple[str, ...]]:
     """The photos that have landmarks, with those in their pixels."""
     names = dict.fromkeys(entry.name for entry in entries)
     by_photo: dict[str, Specimen] = {}
     remarks: tuple[str, ...] = ()
     for source in _sources(shapes, names):  # a later one corrects an earlier one
-        marked = {_photo_name(one, names): one for one in _read_shapes(source)}
+        marked = {photo_name(one, names): one for one in _read_shapes(source)}
         matches, unknown = matching(marked, entries, source)
-        by_photo |= {photo: marked[name] for name, photo in matches.items()}
-        remarks += unknown
+        own = {photo: marked[name] for name, photo in matches.items()}
+        own, said = with_y_settled(own, entries, y, source)
+        by_photo |= own
+        remarks += (*unknown, *said)
     joined = [_with_shape(e, by_photo[e.name]) for e in entries if e.name in by_photo]
     if bare := len(entries) - len(joined):
         remarks += (f"{bare} of the photos had no landmarks to learn from.",)
     return joined, remarks
+
+
+def with_y_settled(
+    shapes: dict[str, Specimen], entries: Sequence[Entry], y: str | None, source: object
+) -> tuple[dict[str, Specimen], tuple[str, ...]]:
+    """By photo. Where neither their file nor the user says which way y runs, the photos do."""
+    if y is not None:
+        require_choice("y", y, ("up", "down"))
+    photos = {one.name: one for one in specimens_among(entries) if one.name in shapes}
+    unstated = [name for name in photos if shapes[name].frame == Frame.UNSTATED]
+    remarks: tuple[str, ...] = ()
+    if y is None:
+        where = source if isinstance(source, str | PathLike) else "the landmarks given"
+        y = _y_shown([_with_shape(photos[name], shapes[name]) for name in unstated], where)
+        if y == "up":
+            remarks = (f"In {where}, y runs up from the bottom of the photos, so it was turned.",)
+    if y == "up":
+        shapes = shapes | {name: replace(shapes[name], frame=Frame.Y_UP) for name in unstated}
+    return shapes, remarks
+
+
+def _y_shown(examples: Sequence[Entry], where: object) -> str:
+    from shapegas.landmarking.examples.y_axis import MOST_PHOTOS, evidence_for_up
+
+    complete = [one for one in specimens_among(examples) if len(one.named_points) >= 3]
+    complete = specimens_among(map(checked, evenly_spaced(complete, MOST_PHOTOS)))
+    labels = max((tuple(one.named_points) for one in complete), key=len, default=())
+    alike = [one for one in complete if one.named_points.keys() >= set(labels)]
+    if not alike:
+        return "down"
+    shapes = np.array([[own[label] for label in labels] for own in (s.named_points for s in alike)])
+    sharper, more_alike = evidence_for_up([one.photo for one in alike], shapes)
+    if min(sharper, more_alike) > SUGGESTIVE and sharper + more_alike > CLEAR:
+        return "up"
+    if sharper + more_alike > SUGGESTIVE:
+        raise ShapegasError(
+            f"in {where}, y seems to run up from the bottom of the photos: pass --y up if it does, "
+            "or --y down if it counts pixels from the top"
+        )
+    return "down"
 
 
 def _sources(shapes: Any, names: Collection[str]) -> list[Any]:
@@ -64,18 +118,13 @@ def _read_shapes(source: Any) -> list[Specimen]:
     return [one for one in specimens if one.in_model is not False]
 
 
-def _photo_name(shape: Specimen, names: Collection[str]) -> str:
-    """A TPS file calls its specimens what it likes, and names the picture apart."""
-    named = Path(shape.picture.name).stem if shape.picture else ""
-    return named if named in names else shape.name
-
-
 def _with_shape(entry: Entry, shape: Specimen) -> Entry:
     if isinstance(entry, Skipped):
         return entry
     if shape.landmarks is not None and shape.landmarks.shape[1] != 2:
         raise ShapegasError(f"the landmarks of {shape.name} are 3D, so they cannot lie on a photo")
     shape = in_frame(replace(shape, picture=entry.picture or shape.picture), Frame.Y_DOWN)
+    entry = replace(entry, scale=shape.scale, unit=shape.unit) if shape.scale else entry
     return replace(entry, landmarks=shape.landmarks, labels=shape.labels, curves=shape.curves)
 
 

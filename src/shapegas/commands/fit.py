@@ -9,20 +9,36 @@ from typing import Any
 import numpy as np
 
 from shapegas.arrays import Array
-from shapegas.commands.apply import new_study
-from shapegas.commands.reading import Names, Place, named_points, read_edits, require_files
+from shapegas.commands.apply import classified
+from shapegas.commands.reading import (
+    Names,
+    Place,
+    named_points,
+    read_edits,
+    require_files,
+    with_groups,
+)
+from shapegas.commands.scales import Scale, Scaling
 from shapegas.commands.writing import check_apart, claiming, command_words, write_study
 from shapegas.edits import Edits, NamedPoints
 from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats import read_pictures
 from shapegas.landmarking.appearance.fitting import METHODS
-from shapegas.landmarking.appearance.landmarker import AppearanceLandmarker
+from shapegas.landmarking.checks.review import review
+from shapegas.landmarking.examples.batch import Fitted, fit_batch
+from shapegas.landmarking.examples.landmarker import ExampleLandmarker
+from shapegas.landmarking.examples.several import place_every_object
+from shapegas.landmarking.group import place_all
+from shapegas.landmarking.wireframe import links_of, wires_of
 from shapegas.options import ReadOptions, documented
+from shapegas.report.accuracy_text import fitting_remarks
+from shapegas.results.learning import learn_model
 from shapegas.results.model import Model
+from shapegas.results.scoring import score_study
 from shapegas.results.store import load_model
 from shapegas.results.study import Study
-from shapegas.runtime.workers import start_workers
-from shapegas.specimen import Entry
+from shapegas.runtime.workers import Workers, start_workers
+from shapegas.specimen import Entry, specimens_among
 
 BOX_CORNERS = ("\0first corner", "\0second corner")  # labels that no landmark has
 
@@ -34,17 +50,20 @@ def fit(
     out: Place | None = None,
     *,
     box: Any = None,
+    objects: str = "largest",
     method: str = "both",
+    wireframe: Any = None,
     groups: Any = None,
     keep: Names | None = None,
-    scale: float | None = None,
+    scale: Scale = None,
+    division: float | None = None,
     unit: str = "",
     jobs: int | None = None,
     scheduler: str | None = None,
     report: bool = True,
     overwrite: bool = False,
 ) -> Study:
-    """Find, landmark and score the object in each photo.
+    """Find and landmark the object in each photo, and model the shapes that were found.
 
     Parameters
     ----------
@@ -59,32 +78,85 @@ def fit(
     Returns
     -------
     Study
-        Its `quality` is the confidence of each fit.
+        With its own alignment and modes. Its `radii` say how far each landmark may be off.
     """
     require_choice("method", method, METHODS)
-    read_options = ReadOptions(scale=scale, unit=unit)
-    require_files(groups, keep)
+    scaling = Scaling.of(scale, division, unit)
+    read_options = ReadOptions(objects=objects, scale=scaling.common, unit=unit)
+    if box is not None and objects == "all":
+        raise ShapegasError("--box is for one object, and does not go with --objects all")
+    require_files(groups, keep, wireframe)
     check_apart(model, out)
     learned = load_model(model)
-    if not isinstance(learned.landmarker, AppearanceLandmarker):
+    if not isinstance(learned.landmarker, ExampleLandmarker):
         name = model if isinstance(model, str | PathLike) else "the model"
         raise ShapegasError(
             f"{name} knows shapes but no appearance: make one with `shapegas train`"
         )
     landmarker = replace(learned.landmarker, fitter=method)
+    if method != "both" or objects == "all":
+        landmarker = landmarker.without_networks()
     with (
-        claiming(out, report, overwrite, [model, inputs, groups, keep, box]),
+        claiming(out, report, overwrite, [model, inputs, groups, keep, box, wireframe, scale]),
         start_workers(jobs, scheduler, out) as workers,
     ):
+        links_of(wires_of(wireframe, learned.labels), learned.labels)  # to fail before the work
         entries = read_pictures(inputs, read_options, workers)
         boxes, remarks = _boxes(box, entries)
-        edits, unmatched = read_edits(entries, keep=keep)
-        entries = edits.applied_to(Edits(boxes).applied_to(entries))
-        study = new_study(learned, landmarker, entries, edits, groups, workers)
+        if objects == "all":  # the table may have a row for each object, or for each photo
+            fitted = fit_batch(landmarker, entries, place_every_object, workers)
+            fitted = fitted._replace(entries=scaling.applied_to(fitted.entries, groups, workers))
+        else:
+            entries = Edits(boxes).applied_to(scaling.applied_to(entries, groups, workers))
+            fitted = fit_batch(landmarker, entries, place_all, workers)
+        edits, unmatched = read_edits(fitted.entries, keep=keep)
+        study = _own_study(learned, fitted, edits, read_options, wireframe, workers)
         typed = {"box": box, "method": method, "groups": groups, "keep": keep}
-        command = command_words(["fit", model], inputs, typed | read_options.changed())
-        study = replace(study, remarks=(*remarks, *unmatched, *study.remarks), command=command)
-        return write_study(study, out, report, overwrite, workers)
+        typed |= {"wireframe": wireframe} | read_options.changed() | scaling.typed
+        study = replace(
+            study,
+            remarks=(
+                *remarks,
+                *unmatched,
+                *study.remarks,
+                *fitting_remarks(study),
+                *fitted.remarks,
+            ),
+            command=command_words(["fit", model], inputs, typed),
+        )
+        return write_study(with_groups(study, groups), out, report, overwrite, workers)
+
+
+def _own_study(
+    trained: Model,
+    fitted: Fitted,
+    edits: Edits,
+    read_options: ReadOptions,
+    wireframe: Any,
+    workers: Workers,
+) -> Study:
+    """The examples' modes say little of these specimens, so they get a model of their own."""
+    entries = edits.applied_to(fitted.entries)
+    specimens = specimens_among(entries)
+    reviewed = review(specimens, fitted.placements, is_new=True)
+    modelled = replace(reviewed, included=reviewed.included | ~reviewed.included.any())
+    sliders = np.array(trained.labels, object)[trained.alignment.sliders].tolist() or None
+    model, said = learn_model(
+        "examples",
+        fitted.landmarker,
+        specimens,
+        modelled,
+        read_options,
+        trained.model_options,
+        sliders,
+        workers,
+        wireframe=wireframe,
+    )
+    study = score_study(model, entries, reviewed)
+    study = replace(study, edits=edits, remarks=(*study.remarks, *said))
+    return (
+        classified(study, score_study(trained, entries, reviewed)) if trained.classifier else study
+    )
 
 
 def _boxes(box: Any, entries: list[Entry]) -> tuple[NamedPoints, tuple[str, ...]]:

@@ -88,6 +88,12 @@ def matching(
     return matches, (f"{message}.",)
 
 
+def photo_name(shape: Specimen, names: Collection[str]) -> str:
+    """A TPS file calls its specimens what it likes, and names the picture apart."""
+    named = Path(shape.picture.name).stem if shape.picture else ""
+    return named if named in names else shape.name
+
+
 def with_groups(study: Study, table: object = None) -> Study:
     """Groups that came with the specimens, such as their folders, then those of the table."""
     specimens, inputs, remarks = study.specimens, study.inputs, study.remarks

@@ -4,25 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shapegas.commands.examples import annotated, checked
+from shapegas.commands.examples import annotated
 from shapegas.commands.reading import Names, Place, read_edits, require_files
+from shapegas.commands.teaching import taught
+from shapegas.commands.writing import page_name
 from shapegas.errors import ShapegasError
 from shapegas.formats import read_pictures, write_table
-from shapegas.geometry.plane import as_points
-from shapegas.landmarking.appearance import texture_refinement
-from shapegas.landmarking.appearance.landmarker import examples_of
-from shapegas.landmarking.checks.review import review
-from shapegas.landmarking.given.landmarker import GivenLandmarker
-from shapegas.landmarking.group import learn_landmarker, place_all
-from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions, documented
+from shapegas.options import LandmarkOptions, ReadOptions, documented
+from shapegas.report.accuracy_text import training_remarks
 from shapegas.results import store
-from shapegas.results.learning import learn_model
-from shapegas.results.scoring import score_study
 from shapegas.results.study import Study
 from shapegas.results.tables import blocks_of
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.runtime.workers import start_workers
-from shapegas.specimen import require_enough, specimens_among
 
 
 @documented
@@ -31,6 +25,8 @@ def train(
     shapes: Any,
     out: Place | None = None,
     *,
+    y: str | None = None,
+    wireframe: Any = None,
     exclude: Names | None = None,
     keep: Names | None = None,
     grey: bool = False,
@@ -38,6 +34,7 @@ def train(
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
+    report: bool = True,
     overwrite: bool = False,
 ) -> Study:
     """Learn an object's shape and appearance. One photo is enough.
@@ -51,55 +48,46 @@ def train(
         of `build` or `fit`; or a list of these, in which the later correct the earlier. A (photos,
         landmarks, 2) array is matched by order.
     out : path, optional
-        The file for the model. Refined landmarks are written beside it.
+        The file for the model. A page of the examples is written beside it, and so are any
+        refined landmarks.
     {options}
 
     Returns
     -------
     Study
-        Of the examples. `fit` takes it in place of the file.
+        Of the examples. `fit` takes it in place of the file. `model.accuracy` has the
+        cross-validated errors.
     """
     options = LandmarkOptions(grey=grey, seed=seed)
-    require_files(exclude, keep)
-    sources = [*(shapes if isinstance(shapes, list | tuple) else [shapes]), exclude, keep]
+    require_files(exclude, keep, wireframe)
+    sources = [
+        *(shapes if isinstance(shapes, list | tuple) else [shapes]),
+        exclude,
+        keep,
+        wireframe,
+    ]
     if out is not None:
-        names = [Path(out).name, refined_name(out)] if refine else [Path(out).name]
+        names = [Path(out).name, *[refined_name(out)] * refine, *[page_name(out)] * report]
         check_free(Path(out).parent, names, overwrite, sources)
         if Path(out).name == store.MODEL_FILE and (Path(out).parent / store.STUDY_FILE).exists():
             raise ShapegasError(f"{out} is the model of the results beside it: choose another name")
     with start_workers(jobs, scheduler) as workers:
-        entries, remarks = annotated(read_pictures(inputs, ReadOptions(), workers), shapes)
+        entries, remarks = annotated(read_pictures(inputs, ReadOptions(), workers), shapes, y)
         edits, unmatched = read_edits(entries, exclude=exclude, keep=keep)
-        entries = edits.applied_to(workers.map(checked, entries, "Reading"))
-        given = GivenLandmarker.learn(require_enough(entries, 1), options, workers)
-        entries, placements = place_all(given, entries, workers)
-        specimens = specimens_among(entries)
-        reviewed = review(specimens, placements, fewest=1)
-        if not reviewed.included.any():
-            raise ShapegasError("every photo was excluded")
-        rows = reviewed.included.nonzero()[0]
-        examples = [
-            replace(specimens[row], landmarks=placements[row].landmarks, labels=given.layout.labels)
-            for row in rows
-        ]
-        if refine:
-            moved = texture_refinement.refine(*examples_of(given, examples), workers)
-            for number, (row, points) in enumerate(zip(rows, map(as_points, moved))):
-                examples[number] = replace(examples[number], landmarks=points)
-                reviewed.placements[row] = replace(reviewed.placements[row], landmarks=points)
-        landmarker = learn_landmarker("examples", examples, options, workers)
-    model, _ = learn_model(
-        "examples", landmarker, specimens, reviewed, ReadOptions(), ModelOptions()
-    )
-    study = score_study(model, entries, reviewed)
-    study = replace(study, remarks=(*remarks, *unmatched), edits=edits)
-    if out is not None:
-        with publishing(
-            Path(out).parent, overwrite, inputs=[*sources, *study.files.values()]
-        ) as to:
-            store.save_model(model, to / Path(out).name)
+        study = taught(entries, edits, options, workers, wireframe, refine)
+        said = (*remarks, *unmatched, *training_remarks(study), *study.remarks)
+        study = replace(study, remarks=said)
+        if out is None:
+            return study
+        inputs = [*sources, *study.files.values()]
+        with publishing(Path(out).parent, overwrite, inputs=inputs) as to:
+            store.save_model(study.model, to / Path(out).name)
             if refine:
                 write_table(to / refined_name(out), blocks_of(study, "landmarks"))
+            if report:
+                from shapegas.report.sheets import write_examples_sheet
+
+                write_examples_sheet(study, to / page_name(out), workers)
     return study
 
 

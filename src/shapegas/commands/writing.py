@@ -45,6 +45,11 @@ def claiming(
         yield
 
 
+def page_name(out: Place) -> str:
+    """Of the page that goes beside a single file."""
+    return f"{Path(out).stem}-{REPORT_FILE}"
+
+
 def check_apart(source: object, out: Place | None) -> None:
     """Results that a command reads are not older results of that command, to be replaced."""
     if isinstance(source, str | PathLike) and out is not None:

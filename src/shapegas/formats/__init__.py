@@ -7,7 +7,12 @@ from shapegas.formats.inputs.specimens import Inputs, read_inputs, read_named_po
 from shapegas.formats.inputs.untraced import read_pictures
 from shapegas.formats.output import write_specimens
 from shapegas.formats.tables.groups import join_groups
-from shapegas.formats.tables.label_tables import read_names, read_pairs, read_sliders
+from shapegas.formats.tables.label_tables import (
+    read_names,
+    read_pairs,
+    read_sliders,
+    read_wireframe,
+)
 from shapegas.formats.tables.writing import write_table
 
 __all__ = [
@@ -22,6 +27,7 @@ __all__ = [
     "read_pairs",
     "read_pictures",
     "read_sliders",
+    "read_wireframe",
     "write_specimens",
     "write_table",
 ]

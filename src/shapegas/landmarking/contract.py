@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
+from shapegas.landmarking.accuracy import Accuracy
 from shapegas.landmarks import Layout, Placement
 from shapegas.options import LandmarkOptions
 from shapegas.runtime.workers import Workers
@@ -26,6 +27,7 @@ class Landmarker(ABC):
     held: dict[str, int] = field(default_factory=dict)
     several_kinds: bool = False
     remarks: tuple[str, ...] = ()
+    accuracy: Accuracy | None = None
 
     @classmethod
     @abstractmethod

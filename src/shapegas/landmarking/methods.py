@@ -23,7 +23,7 @@ LANDMARKERS = {
     },
     "surfaces": {"elastic": "surfaces.landmarker.SurfaceLandmarker"},
     "landmarks": {"": "given.landmarker.GivenLandmarker"},
-    "examples": {"": "appearance.landmarker.AppearanceLandmarker"},
+    "examples": {"": "examples.landmarker.ExampleLandmarker"},
     "pictures": {"picture": "picture.landmarker.PictureLandmarker"},
     "parts": {"": "parts.PartsLandmarker"},
 }

@@ -43,6 +43,11 @@ class Picture:
     def name(self) -> str:
         return self.path.name if self.path else ""
 
+    @property
+    def key(self) -> object:
+        """The same for all the specimens on one picture."""
+        return (self.path, self.page) if self.path else id(self.array)
+
     def known_size(self) -> tuple[int, int] | None:
         """As an annotation gave it, or as the file has it, if that is there."""
         if self.size or self.path is None or not self.exists:

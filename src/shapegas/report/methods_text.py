@@ -2,7 +2,9 @@
 
 from importlib.metadata import version
 
+from shapegas.report.accuracy_text import placing_sentences
 from shapegas.report.summary import was_applied
+from shapegas.results.sizes import size_unit
 from shapegas.results.study import Study
 from shapegas.wording import counted
 
@@ -20,6 +22,7 @@ def methods_paragraph(study: Study) -> str:
         f"{version('shapegas')}.",
         _finding(study),
         _placing(study),
+        _sizing(study),
         *_exceptions(study),
         *_modelling(study),
         *(text for one in study.analyses.values() for text in (one.method, *one.cautions)),
@@ -41,7 +44,7 @@ def _finding(study: Study) -> str:
 def _placing(study: Study) -> str:
     model, (_, count, dimensions) = study.model, study.landmarks.shape
     if study.command[:1] == ("fit",):
-        return f"A trained appearance model located {count} landmarks in each photograph."
+        return placing_sentences(study)
     if model.kind in ("landmarks", "examples"):
         return f"Each was described by {count} given landmarks in {dimensions} dimensions."
     options = model.landmark_options
@@ -67,6 +70,13 @@ def _placing(study: Study) -> str:
     return (
         f"On each {model.kind[:-1]}, {count} corresponding landmarks were placed {how} ({listed})."
     )
+
+
+def _sizing(study: Study) -> str:
+    specimens = study.specimens
+    if read := sum(one.ruler is not None for one in specimens):
+        return f"The scale of {counted(read, 'specimen')} was read from a ruler in the photograph."
+    return "Sizes are in pixels." if all(size_unit(one) == "pixels" for one in specimens) else ""
 
 
 def _exceptions(study: Study) -> list[str]:

@@ -41,7 +41,8 @@ def write_report(study: Study, path: Path, workers: Workers = SERIAL) -> None:
         and (picture.path or picture.array is not None)
     }
     budget = PHOTO_BYTES - 5 * len(selection.rows) * study.landmarks[0].size // 2
-    photos = thumbnails(pictured, budget, study.model.kind == "examples", workers)
+    whole = study.model.kind == "examples" and study.model.read_options.objects != "all"
+    photos = thumbnails(pictured, budget, whole, workers)
     script = joined_script()
     page = render(
         "report.html",

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import compress
 
+import numpy as np
+
 from shapegas.report.chart_drawings import modes_for_usual_share
 from shapegas.results.study import Study
 from shapegas.wording import counted
@@ -72,8 +74,10 @@ def summarise(study: Study) -> Summary:
 
 
 def was_applied(study: Study) -> bool:
-    """Whether the model was learned from other specimens."""
-    return study.command[:1] in (("apply",), ("fit",))
+    """Whether the model was learned from other specimens, as that of a fit was in format 1."""
+    if study.command[:1] == ("fit",) and study.included.any():
+        return not np.allclose(study.aligned[study.included].mean(axis=0), study.model.linear.mean)
+    return study.command[:1] == ("apply",)
 
 
 def _origin(study: Study) -> str:
@@ -81,7 +85,7 @@ def _origin(study: Study) -> str:
     what = f"{study.model.kind}, landmarked automatically"
     if study.model.kind in ("landmarks", "examples"):
         what = f"{study.landmarks.shape[2]}D landmarks, as given"
-    what = "photos, searched with an appearance model" if study.command[:1] == ("fit",) else what
+    what = "photos, landmarked by a trained model" if study.command[:1] == ("fit",) else what
     where = f", from {counted(files, 'file')}" if files else ""
     scored = ", and scored in an earlier model" if was_applied(study) else ""
     return f"{what[0].upper()}{what[1:]}{where}{scored}. {study.model.route}".strip()

@@ -5,17 +5,19 @@ import io
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
 from shapegas.formats import in_frame
 from shapegas.pictures.picture import Picture
 from shapegas.report.drawing import Mark
+from shapegas.report.palette import RED
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Frame, Specimen
+from shapegas.specimen import Frame, Ruler, Specimen
 
 USUAL_BYTES, FEWEST_BYTES, MOST_BYTES = 38_000, 4_000, 120_000  # of one
 FEW = 40  # fewer photos than this share the bytes of this many
@@ -33,8 +35,7 @@ def thumbnails(
     wanted = wanted[: budget // FEWEST_BYTES]
     by_photo: dict[object, tuple[Picture, OnPhoto]] = {}
     for index, photo in wanted:
-        key = (photo.path, photo.page) if photo.path else id(photo.array)
-        by_photo.setdefault(key, (photo, []))[1].append((index, specimens[index]))
+        by_photo.setdefault(photo.key, (photo, []))[1].append((index, specimens[index]))
     total = min(budget, USUAL_BYTES * max(len(wanted), FEW))
     allowance = min(MOST_BYTES, total / max(len(wanted), 1))
     cut = workers.map(partial(_cut_from, allowance, whole), list(by_photo.values()))
@@ -50,6 +51,8 @@ def data_url(image: Image.Image, kind: str) -> str:
 def _cut_from(allowance: float, whole: bool, job: tuple[Picture, OnPhoto]) -> dict[int, Mark]:
     photo, lying = job
     side = np.sqrt(allowance / BYTES_PER_PIXEL)
+    ruler = lying[0][1].ruler
+    whole = whole or (ruler is not None and len(lying) == 1)
     if photo.preview and not whole:
         edges, jpeg = photo.preview
         source = _jpeg_url(jpeg, side, allowance)
@@ -63,12 +66,22 @@ def _cut_from(allowance: float, whole: bool, job: tuple[Picture, OnPhoto]) -> di
     except (ShapegasError, OSError):  # a photo that has since been moved is only a lost backdrop
         return {}
     marks, scale = {}, image.size / size
+    if ruler:
+        _draw_ruler(image, ruler, scale)
     for index, specimen in (pair for pair in lying if pair[0] in boxes):
         box = np.array([np.floor(boxes[index][0] * scale), np.ceil(boxes[index][1] * scale)])
         box = np.minimum(box, image.size)
         source = _encoded(_softened(image.crop(tuple(box.ravel()))), side, allowance)
         marks[index] = _mark(specimen, box / scale, source)
     return marks
+
+
+def _draw_ruler(image: Image.Image, ruler: Ruler, scale: Array) -> None:
+    """Every other division that was read, as a bar."""
+    marks = (np.linspace(ruler.ends[0], ruler.ends[1], ruler.divisions + 1) + 0.5) * scale
+    pen, width = ImageDraw.Draw(image), max(image.size) // 200 + 1
+    for number, pair in enumerate(pairwise(marks)):
+        pen.line(np.ravel(pair).tolist(), (RED, "white")[number % 2], width)
 
 
 def _mark(specimen: Specimen, box: Array, source: str) -> Mark:

@@ -1,6 +1,7 @@
 """From reviewed landmarks to a model: the alignment, then the modes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -10,6 +11,7 @@ from shapegas.errors import ShapegasError
 from shapegas.formats import read_sliders
 from shapegas.landmarking.checks.review import Review
 from shapegas.landmarking.contract import Landmarker
+from shapegas.landmarking.wireframe import links_of, sliders_of, wires_of
 from shapegas.models import advice, fit_linear, fit_model
 from shapegas.options import ModelOptions, ReadOptions
 from shapegas.records import Tree, to_tree
@@ -30,6 +32,7 @@ def learn_model(
     sliders: object = None,
     workers: Workers = SERIAL,
     finder: Tree = None,
+    wireframe: object = None,
 ) -> tuple[Model, tuple[str, ...]]:
     """The model, and remarks on it. One or two gold photos give a model with their mean."""
     included, fewest = included_rows(kind, reviewed, options), _fewest(kind)
@@ -48,6 +51,10 @@ def learn_model(
         shapes = shapes.repeat(2, axis=0)
 
     layout, remarks = landmarker.layout, list[str]()
+    if wires := wires_of(wireframe, layout.labels):
+        layout = replace(layout, links=links_of(wires, layout.labels))
+        landmarker = replace(landmarker, layout=layout)
+        sliders = (sliders_of(wires) or None) if sliders is None else sliders
     complete = np.isfinite(shapes).all(axis=(0, 2))
     if options.missing == "drop-landmarks" and kind == "landmarks" and not complete.all():
         if complete.sum() < 3:
@@ -83,6 +90,7 @@ def learn_model(
         finder=finder,
         rim_norms=reviewed.rim_norms,
         weights=(str(DINO), str(SAM)) if finder or landmarker.uses_networks else (),
+        accuracy=landmarker.accuracy,
     )
     return model, tuple(remarks)
 

@@ -36,7 +36,8 @@ def _model(header: dict[str, Any], arrays: Arrays) -> Tree:
     if kind == "landmarks":
         given = learned | {"dimensions": template["dimensions"]}
         if appearance:
-            kind, learned = "examples", learned | {"given": given, "model": _appearance(appearance)}
+            locator = {"model": _appearance(appearance)}
+            kind, learned = "examples", learned | {"given": given, "locator": locator}
         else:
             learned = given
     elif kind == "surfaces":

@@ -8,6 +8,7 @@ from shapegas.alignment import Alignment
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.formats import Inputs, read_inputs, read_pictures
+from shapegas.landmarking.accuracy import Accuracy
 from shapegas.landmarking.checks.photos import PhotoNorms
 from shapegas.landmarking.checks.rims import RimNorms
 from shapegas.landmarking.contract import Landmarker
@@ -51,6 +52,8 @@ class Model:
         What the networks need to trace the object in a photo, if they traced these.
     weights : tuple of str
         The pretrained networks that were used, if any, each with its revision.
+    accuracy : Accuracy, optional
+        Of a model that `train` made, on its own examples.
     """
 
     kind: str
@@ -69,6 +72,7 @@ class Model:
     finder: Tree = None
     rim_norms: RimNorms | None = None
     weights: tuple[str, ...] = ()
+    accuracy: Accuracy | None = None
 
     @property
     def route(self) -> str:

@@ -58,6 +58,7 @@ def score_study(model: Model, inputs: Sequence[Entry], reviewed: Review) -> Stud
         included=included,
         problem=reviewed.problem,
         remarks=tuple(remarks),
+        radii=None if placements[0].radii is None else np.array([p.radii for p in placements]),
         files={
             source: Path(source).absolute()
             for source in dict.fromkeys(e.source for e in inputs)

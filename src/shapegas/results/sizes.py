@@ -13,6 +13,11 @@ OTHER_UNIT = 100.0  # no two neighbours in size, of one kind of object, differ s
 SUSPECT_GAP = 5.0  # as with centimetres and millimetres
 
 
+def size_unit(specimen: Specimen) -> str:
+    in_pixels = specimen.scale is None and specimen.picture is not None
+    return specimen.unit or ("pixels" if in_pixels else "")
+
+
 def size_problem(specimens: Sequence[Specimen], sizes: Array, used: Mask) -> str:
     """Why the used specimens' sizes cannot be compared, or nothing."""
     specimens = list(compress(specimens, used))

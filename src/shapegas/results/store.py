@@ -111,6 +111,8 @@ def _entry_tree(entry: Entry, home: Path) -> Tree:
         return to_tree(entry)
     kept = ("name", "source", "frame", "scale", "unit", "notes")
     tree: dict[str, Any] = {name: getattr(entry, name) for name in kept}
+    if entry.ruler:
+        tree["ruler"] = to_tree(entry.ruler)
     if picture := entry.picture:
         tree["picture"] = to_tree(replace(picture, array=None, preview=None))
         if picture.path:

@@ -67,6 +67,8 @@ class Study:
         The words that repeat the run, apart from anchors, exclusions and -o.
     files : dict of Path
         Where each specimen's `source` is now.
+    radii : (specimens, landmarks) array, optional
+        From `fit`: nine in ten true points lie within so many pixels of the landmarks.
     """
 
     model: Model
@@ -88,6 +90,7 @@ class Study:
     analyses: dict[str, Analysis] = field(default_factory=dict)
     command: tuple[str, ...] = ()
     files: dict[str, Path] = field(default_factory=dict)
+    radii: Array | None = None
 
     @cached_property
     def scores(self) -> Array:

@@ -9,6 +9,7 @@ from shapegas.arrays import Array, Mask
 from shapegas.errors import require_choice
 from shapegas.formats.tables.marks import marks_of
 from shapegas.results.decisions import rotations_of, turning_angles
+from shapegas.results.sizes import size_unit
 from shapegas.results.study import Study
 from shapegas.specimen import Skipped
 from shapegas.wording import counted
@@ -41,6 +42,8 @@ def _landmarks(study: Study) -> Callable[[slice], Columns]:
         columns: Columns = {**points.table(rows)}
         if any_estimated:
             columns["estimated"] = study.estimated[rows].ravel()
+        if study.radii is not None:
+            columns["radius_90"] = study.radii[rows].ravel().round(2)
         return columns | {heading: values[rows].repeat(count) for heading, values in marks.items()}
 
     return block
@@ -70,7 +73,7 @@ def _specimens(study: Study) -> Callable[[slice], Columns]:
                 float(study.sizes[row]),
                 bool(study.mirrored[row]),
                 round(float(study.quality[row]), 4),
-                entry.unit,
+                size_unit(entry),
                 bool(study.included[row]),
                 entry.scale,
                 entry.frame.value,

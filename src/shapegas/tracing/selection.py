@@ -47,15 +47,3 @@ def typical_area(outlines: Sequence[Region]) -> float:
     areas = np.sort([outline.area for outline in outlines])
     weights = np.cumsum(areas**0.75)
     return float(areas[np.searchsorted(weights, weights[-1] / 2)]) if len(areas) else 0.0
-
-
-def reading_order(outlines: Sequence[Region]) -> list[Region]:
-    """Rows from the top, each from the left. A row is what lies level with its highest object."""
-    rows: list[list[Region]] = []
-    bottom = -np.inf
-    for outline in sorted(outlines, key=lambda outline: outline.points[:, 1].mean()):
-        if outline.points[:, 1].mean() > bottom:
-            rows.append([])
-            bottom = outline.points[:, 1].max()
-        rows[-1].append(outline)
-    return [one for row in rows for one in sorted(row, key=lambda one: one.points[:, 0].mean())]

@@ -2,13 +2,13 @@
 
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
+from shapegas.geometry.plane import reading_order
 from shapegas.options import ReadOptions
 from shapegas.pictures.crops import Cropper
 from shapegas.specimen import Curve, Doubt, Frame, Specimen
 from shapegas.tracing.evidence import photo_evidence
 from shapegas.tracing.objects import Objects, find_objects
 from shapegas.tracing.region import Region
-from shapegas.tracing.selection import reading_order
 from shapegas.wording import counted
 
 SIMILAR = 0.4  # of the largest object's area
@@ -43,7 +43,7 @@ def trace(pixels: Array | Cropper, options: ReadOptions = _DEFAULTS) -> list[Spe
     if found.segmentation and found.segmentation.had_grid:
         notes += ("the lines of ruled paper were erased, and any part of it that is as thin",)
     if options.objects == "all":
-        regions = reading_order(regions)
+        regions = [regions[n] for n in reading_order([one.points for one in regions])]
     else:
         regions = [max(regions, key=lambda region: region.area)]
         others = [one for one in (*found.regions, *found.smaller) if one is not regions[0]]

@@ -67,8 +67,8 @@ def proposals(
         return list(map(Proposal, _array(found.pred_masks[0, 0]), _array(found.iou_scores[0, 0])))
 
 
-def load(side: int) -> None:
-    """Both networks, before any thread needs them, so that a download can show its progress."""
+def load(side: int = 0) -> None:
+    """DINOv2, and SAM for any `side`, before a thread needs them: a download can then be shown."""
     _loaded(0)
     _loaded(side)
 

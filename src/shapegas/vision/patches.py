@@ -7,7 +7,8 @@ from collections import OrderedDict
 import numpy as np
 
 from shapegas.arrays import Array, Points
-from shapegas.pictures.grid import Grid, cut_out, whole_box
+from shapegas.geometry.plane import Pose, as_points, lattice
+from shapegas.pictures.grid import Grid, cut_out, size_of, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.vision import networks
 from shapegas.vision.networks import LAYERS, PATCH, unit
@@ -25,6 +26,19 @@ def patches_of(picture: Picture, box: Points | None = None) -> Grid:
     extent = box[1] - box[0]
     counts = (extent * np.sqrt(PATCHES / extent.prod())).round().clip(3, PATCHES // 3).astype(int)
     return Grid(features_of(cut_out(picture, box, PATCH * counts)), box)
+
+
+def posed_features(
+    picture: Picture, pose: Pose, shape: tuple[int, int], shear: complex = 0
+) -> Grid:
+    """Of so many rows and columns of patches, where the pose takes one patch to the photo."""
+    longest = size_of(picture).max() * min(1, 1.3 * PATCH / abs(pose.turn))
+    planes = picture.rgb(max(int(longest), 8)).transpose(2, 0, 1)
+    places = lattice(PATCH * shape[0], PATCH * shape[1]) / PATCH
+    points = as_points(pose.of(places + shear * places.conj()))
+    rgb = np.dstack([Grid(plane, whole_box(picture)).at(points) for plane in planes])
+    half = np.array(shape[::-1]) / 2
+    return Grid(features_of(rgb.round().astype(np.uint8)), np.array([-half, half]))
 
 
 def layers_of(patches: Grid, *numbers: int) -> Array:

@@ -50,9 +50,21 @@ def read(path: Path, options: ReadOptions) -> list[Entry]:
     for fields in _records(read_lines(path, ("#", '"'))):
         specimens.append(_specimen(fields, path))
         ids.append(_value(fields, "ID") or "".join(fields[0].value.split(maxsplit=1)[1:]))
-        images.append(without_suffix(PureWindowsPath(_value(fields, "IMAGE")).name))
+        images.append(_image(fields))
     names = _names(ids, images, stem(path))
     return _usable([replace(one, name=name) for one, name in zip(specimens, names)])
+
+
+def scales_in(path: Path) -> list[Specimen]:
+    """Each record with its picture and its SCALE, whether or not it has points yet."""
+    return [
+        replace(_specimen(fields, path), name=_image(fields) or _value(fields, "ID"))
+        for fields in _records(read_lines(path, ("#", '"')))
+    ]
+
+
+def _image(fields: list[_Field]) -> str:
+    return without_suffix(PureWindowsPath(_value(fields, "IMAGE")).name)
 
 
 def _records(lines: Iterable[Line]) -> Iterator[list[_Field]]:

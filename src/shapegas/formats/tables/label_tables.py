@@ -1,4 +1,4 @@
-"""Small tables that list specimens or landmarks: names to exclude, sliders, and pairs."""
+"""Small tables that list specimens or landmarks: exclusions, sliders, pairs and wireframes."""
 
 import os
 from collections.abc import Sequence
@@ -10,9 +10,11 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.formats.common.names import match_names
-from shapegas.formats.common.text import EmptyFile, cell_text, naming, quoted
+from shapegas.formats.common.text import EmptyFile, Row, cell_text, naming, quoted, to_count
 from shapegas.formats.tables.cells import NAME_COLUMNS, column_named, plain, read_small_tables
 from shapegas.wording import listed
+
+MOST_SEMILANDMARKS = 200  # on one curve
 
 
 def read_names(source: Any) -> tuple[str, ...]:
@@ -47,13 +49,52 @@ def read_pairs(source: Any, labels: Sequence[str]) -> Array:
         return _label_rows(source, ("left", "right"), labels)
 
 
-def _label_rows(source: Any, titles: tuple[str, ...], labels: Sequence[str]) -> Array:
-    """A table whose cells are labels, as indices. Without a header, the columns are in order."""
+def read_wireframe(source: Any, labels: Sequence[str]) -> Array:
+    """For each line, the indices of its two ends, and how many semilandmarks lie between them."""
+    with naming(source):
+        rows = _rows(source)
+        titles, counts = ("from", "to", "semilandmarks"), {}
+        header = next((cells for _, cells in rows if {*titles[:2]} <= {*map(plain, cells)}), None)
+        headings = list(map(plain, header or titles))
+        if len(rows[0][1] if header is None and rows else headings) > 2 and titles[2] in headings:
+            column = headings.index(titles[2])
+            counts = {line: cells[column] for line, cells in rows if cells is not header}
+            rows = [(line, cells[:column] + cells[column + 1 :]) for line, cells in rows]
+        links = _numbered(rows, titles[:2], labels)
+        lines = {
+            frozenset(ends): (*ends, _count(counts.get(n, ""), n)) for n, ends in links.items()
+        }
+    return np.array(list(lines.values()))
+
+
+def _count(cell: str, line: int) -> int:
+    count = to_count(cell, line) if cell else 0
+    if count > MOST_SEMILANDMARKS:
+        raise ShapegasError(
+            f"line {line}: a curve takes at most {MOST_SEMILANDMARKS} semilandmarks"
+        )
+    return count
+
+
+def _rows(source: Any) -> list[Row]:
     if isinstance(source, str | os.PathLike):
-        rows = read_small_tables(Path(source), "\t;, ")[0]
-    else:
-        listing = [source.columns, *source.to_numpy()] if hasattr(source, "columns") else source
-        rows = [(n, [cell_text(value) for value in row]) for n, row in enumerate(listing, start=1)]
+        return read_small_tables(Path(source), "\t;, ")[0]
+    listing = [source.columns, *source.to_numpy()] if hasattr(source, "columns") else list(source)
+    width = max(map(len, listing), default=0)
+    return [
+        (n, [*map(cell_text, row), *[""] * (width - len(row))])
+        for n, row in enumerate(listing, start=1)
+    ]
+
+
+def _label_rows(source: Any, titles: tuple[str, ...], labels: Sequence[str]) -> Array:
+    return np.array(list(dict.fromkeys(_numbered(_rows(source), titles, labels).values())))
+
+
+def _numbered(
+    rows: list[Row], titles: tuple[str, ...], labels: Sequence[str]
+) -> dict[int, tuple[int, ...]]:
+    """By line, its labels as indices. Without a header, the columns are in order."""
     columns = list(range(len(titles)))
     for number, (_, cells) in enumerate(rows):
         headings = [plain(cell).replace("slider", "slide") for cell in cells]
@@ -68,14 +109,14 @@ def _label_rows(source: Any, titles: tuple[str, ...], labels: Sequence[str]) -> 
     matches: dict[str, str] = {}
     for n in columns:  # apart, because one column may say 2 and another 2.0
         matches |= match_names((cells[n] for _, cells in rows), labels)
-    places, found = {label: n for n, label in enumerate(labels)}, []
+    places, found = {label: n for n, label in enumerate(labels)}, {}
     for line, cells in rows:
         if unknown := [cells[n] for n in columns if cells[n] not in matches]:
             raise ShapegasError(
                 f"line {line}: no landmark is labelled {quoted(unknown[0])}; "
                 f"the labels are {listed(labels, 5)}"
             )
-        found.append(tuple(places[matches[cells[n]]] for n in columns))
-        if len(set(found[-1])) < len(titles):
+        found[line] = tuple(places[matches[cells[n]]] for n in columns)
+        if len(set(found[line])) < len(titles):
             raise ShapegasError(f"line {line} names one landmark twice")
-    return np.array(list(dict.fromkeys(found)))
+    return found

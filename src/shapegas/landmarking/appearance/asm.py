@@ -12,10 +12,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import linalg
 
 from shapegas.arrays import Array
+from shapegas.geometry.plane import lattice
 from shapegas.landmarking.appearance.cells import CELL
 from shapegas.landmarking.appearance.outlines import insideness
 from shapegas.landmarking.appearance.prior import ShapePrior, spread
-from shapegas.landmarking.appearance.pyramid import Pyramid, lattice, samples
+from shapegas.landmarking.appearance.pyramid import Pyramid, samples
 
 # For each level: the width of a cell in radii, the least in pixels, and the most landmarks used.
 # The second, which is cheap, also ranks rival shapes.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from shapegas.arrays import Array, Points
-from shapegas.geometry.plane import as_points
+from shapegas.arrays import Array
+from shapegas.geometry.plane import lattice
 from shapegas.landmarking.appearance.model import AppearanceModel, Example, pyramid_of
-from shapegas.landmarking.appearance.pyramid import Pyramid, lattice
+from shapegas.landmarking.appearance.pyramid import Pyramid
 from shapegas.landmarking.appearance.search import Start
 from shapegas.pictures.picture import Picture
 
@@ -24,7 +24,7 @@ PERTURBATION = 0.6  # standard deviations
 SEARCH_WEIGHT = 0.2  # of a start's score, beside that of the profiles
 NEAR, TOLERANCE = 0.2, 0.5  # in radii, and in score: of fits that are averaged
 JUDGE = 1  # the level whose profiles rank shapes
-DOUBTFUL, CONVINCING, SURE = 0.5, 0.7, 0.85  # confidences
+CONVINCING, SURE = 0.7, 0.85  # confidences
 CLEARLY = 0.5  # among more poses, a somewhat better fit is only to be expected
 MISFIT_WEIGHT = 1.5
 TURNS = np.linspace(-0.6, 0.6, 25)  # radians, tried on a round object
@@ -49,25 +49,34 @@ def locate(
     box: Array | None = None,
     method: str = "both",
     mirrored: bool | None = None,
-) -> tuple[Points, bool, float]:
-    """The landmarks, whether they are a mirror image, and the confidence.
+    starts: Sequence[Start] = (),
+) -> list[tuple[Array, bool, float]]:
+    """The best fit and any rivals, each as a shape, whether it is mirrored, and a confidence.
 
-    `box` is two opposite corners. Without it, the whole photo is searched.
+    A mirrored shape lies in the photo as it would be if flipped.
+
+    `box` is two opposite corners. Without it or any `starts`, the whole photo is searched.
     """
-    assert picture.size is not None
+    size = picture.known_size()
+    assert size is not None
     if mirrored is not None:
         model = replace(model, search=replace(model.search, sides=np.eye(2)[int(mirrored)]))
     search = model.search
-    radius = search.radius_in(picture.size) if box is None else abs(box[1] - box[0]) / 4
-    pyramid = pyramid_of(picture, radius, model.colour)
-    if box is None:
-        best = _searched(model, pyramid, method, either_side=mirrored is None)
+    radius = search.radius_in(size) if box is None else abs(box[1] - box[0]) / 4
+    pyramid = pyramid_of(picture, abs(starts[0].turn) if starts else radius, model.colour)
+    if box is None and not starts:
+        fits = _searched(model, pyramid, method, either_side=mirrored is None)
     else:
-        starts = search.starts_in(model.prior, pyramid, box)
-        best = _best(model, pyramid, starts, TRIES_IN_A_BOX, method)
-    confidence, pyramid = _confidence(model, pyramid, best), best.view(pyramid)
-    landmarks = as_points(pyramid.facing(_unturned(model, pyramid, best.shape, method)))
-    return landmarks, best.start.mirrored, confidence
+        starts = starts if box is None else search.starts_in(model.prior, pyramid, box)
+        fits = [_best(model, pyramid, list(starts), TRIES_IN_A_BOX, method)]
+    return [
+        (
+            _unturned(model, fit.view(pyramid), fit.shape, method),
+            fit.start.mirrored,
+            _confidence(model, pyramid, fit),
+        )
+        for fit in fits
+    ]
 
 
 def rough_fit(model: AppearanceModel, pyramid: Pyramid) -> Fit:
@@ -93,10 +102,13 @@ def calibrated(model: AppearanceModel, examples: Sequence[Example]) -> Appearanc
     return replace(model, chance=float(np.mean(scores)))
 
 
-def _searched(model: AppearanceModel, pyramid: Pyramid, method: str, either_side: bool) -> Fit:
+def _searched(
+    model: AppearanceModel, pyramid: Pyramid, method: str, either_side: bool
+) -> list[Fit]:
     """Poses like the examples' first; unusual ones only while the fit leaves room for doubt."""
     search = model.search
     best = _best(model, pyramid, search.starts(pyramid, STARTS), TRIES, method)
+    tried = [best]
     flipped = replace(search, sides=search.sides[::-1])
     further = [(CONVINCING, partial(search.starts, pyramid, 4 * STARTS, wide=True))]
     if either_side and not search.sides.all():
@@ -104,14 +116,16 @@ def _searched(model: AppearanceModel, pyramid: Pyramid, method: str, either_side
     for enough, starts in further:
         if _confidence(model, pyramid, best) < enough:
             other = _best(model, pyramid, starts(), TRIES, method)
+            if not either_side and other.start.mirrored != best.start.mirrored:
+                continue
+            tried.append(other)
             convincing = _confidence(model, pyramid, other) >= CONVINCING
-            convincing &= either_side or other.start.mirrored == best.start.mirrored
             if convincing and _better_by(model, pyramid, other, best) > CLEARLY:
                 # A symmetric object of an unusual size or place also fits mirrored, or turned.
                 start = search.facing_as_usual(pyramid, other.start)
                 plain = _best(model, pyramid, [start], TRIES, method)
                 best = other if _better_by(model, pyramid, other, plain) > CLEARLY / 2 else plain
-    return best
+    return [best, *(fit for fit in tried if fit is not best)]
 
 
 def _better_by(model: AppearanceModel, pyramid: Pyramid, one: Fit, other: Fit) -> float:

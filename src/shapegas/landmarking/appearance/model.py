@@ -15,6 +15,7 @@ from shapegas.landmarking.appearance.prior import ShapePrior, spread
 from shapegas.landmarking.appearance.pyramid import Pyramid
 from shapegas.landmarking.appearance.search import Search
 from shapegas.landmarking.appearance.texture import TextureModel
+from shapegas.pictures.grid import size_of
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.workers import SERIAL, Workers
 
@@ -26,16 +27,25 @@ ENOUGH_RADIUS = 80  # pixels: a photo with a larger object may be decoded at les
 
 def pyramid_of(picture: Picture, radius: float, colour: bool = True) -> Pyramid:
     """With enough pixels for an object of this radius."""
-    size = picture.size
+    size = picture.known_size()
     assert size is not None
     halvings = int(np.log2(np.clip(radius / ENOUGH_RADIUS, 1, max(min(size) / 8, 1))))
     return Pyramid.of(picture.rgb(max(size) >> halvings), size, colour)
+
+
+def facing(picture: Picture, shape: Array, mirrored: bool) -> Array:
+    """From the photo's own pixels to the group's handedness, or back."""
+    return size_of(picture)[0] - 1 - shape.conj() if mirrored else shape
 
 
 class Example(NamedTuple):
     picture: Picture
     shape: Array
     mirrored: bool
+
+    def facing(self) -> Array:
+        """Its shape in the group's handedness."""
+        return facing(self.picture, self.shape, self.mirrored)
 
     def opened(self, colour: bool = True) -> Pyramid:
         """The photo, in the group's handedness."""
@@ -91,7 +101,7 @@ def _observe(
 ) -> tuple[Any, ...]:
     number, example = numbered
     pyramid = example.opened(colour)
-    shape, random = pyramid.facing(example.shape), np.random.default_rng([seed, number])
+    shape, random = example.facing(), np.random.default_rng([seed, number])
     return (
         search.observe(prior, pyramid, shape),
         texture.under(prior, pyramid, shape[None]),

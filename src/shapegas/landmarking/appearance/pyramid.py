@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapegas.arrays import Array
+from shapegas.geometry.plane import lattice
 from shapegas.landmarking.appearance import cells
 from shapegas.landmarking.appearance.cells import CELL, CHANNELS, DIRECTIONS
 
@@ -64,12 +65,6 @@ class Pyramid:
         if self.mirrored:
             zoom[::2] = -zoom[0], zoom[2] + zoom[0] * (self.size[0] - 1)
         return self.levels[level], zoom
-
-
-def lattice(rows: int, columns: int) -> Array:
-    """Points one unit apart, about zero."""
-    x, y = (np.arange(count, dtype=np.float32) - (count - 1) / 2 for count in (columns, rows))
-    return x + 1j * y[:, None]
 
 
 def samples(rows: int, columns: int) -> Array:

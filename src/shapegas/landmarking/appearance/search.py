@@ -9,18 +9,20 @@ import numpy as np
 from scipy import fft, ndimage
 
 from shapegas.arrays import Array
+from shapegas.geometry.plane import lattice
 from shapegas.landmarking.appearance.aam import box_centre
 from shapegas.landmarking.appearance.prior import ShapePrior, spread
-from shapegas.landmarking.appearance.pyramid import Pyramid, lattice, samples
+from shapegas.landmarking.appearance.pyramid import Pyramid, samples
 
 CELLS_PER_RADIUS = 5
 WINDOW = 48  # cells, about each example, from which the background is learned
 CONTEXT = 1.0  # radii beyond the shape that the template sees
 SHRINKAGE = 0.3
 SCALE_STEP, ANGLE_STEP = 0.2, 0.25
+ALL_ANGLES = np.arange(-10, 10) * np.pi / 10
 TILE = 256  # cells: the most that are described at once
 WIDE_ODDS = 0.3  # how much the usual pose still counts in a wide search
-WIDE_BUDGET = 250_000  # cells, for one photo
+WIDE_BUDGET = 350_000  # cells, for one photo
 
 
 class Start(NamedTuple):
@@ -55,16 +57,27 @@ class Search:
 
     def starts(self, pyramid: Pyramid, count: int, wide: bool = False) -> list[Start]:
         """The best poses that differ: among those like the examples', or `wide` of them."""
+        weight = WIDE_ODDS if wide else 1
         found = [
             start
             for mirrored, turn in (self._all_turns if wide else self._usual_turns)(pyramid.size)
-            for start in self._scan(replace(pyramid, mirrored=mirrored), turn, count, wide)
+            for start in self._scan(replace(pyramid, mirrored=mirrored), turn, count, weight)
         ]
         kept: list[Start] = []
         for start in sorted(found, key=lambda start: -start.score):
             if len(kept) < count and all(_differ(start, other) for other in kept):
                 kept.append(start)
         return kept
+
+    def starts_anywhere(self, pyramid: Pyramid, radius: float, count: int) -> list[Start]:
+        """At this size, and at every angle on both sides; the best first."""
+        turns = radius * np.exp(1j * (self.usual[3] + ALL_ANGLES))
+        found = [
+            start
+            for mirrored, turn in product((False, True), turns)
+            for start in self._scan(replace(pyramid, mirrored=mirrored), turn, count, 0)
+        ]
+        return sorted(found, key=lambda start: -start.score)
 
     def starts_in(self, prior: ShapePrior, pyramid: Pyramid, box: Array) -> list[Start]:
         """The mean shape in a box, given by two corners, at each likely angle."""
@@ -106,7 +119,7 @@ class Search:
 
     def _all_turns(self, size: tuple[int, int]) -> Iterator[tuple[bool, complex]]:
         """Other scales first, then ever less likely poses, for as long as the budget lasts."""
-        poses = product((False, True), _steps(0.9, 0.3), np.arange(-7, 7) * np.pi / 7)
+        poses = product((False, True), _steps(0.9, 0.3), ALL_ANGLES)
         budget = float(WIDE_BUDGET)
         for mirrored, scale, angle in sorted(poses, key=lambda p: 3 * abs(p[1]) + abs(p[2]) + p[0]):
             turn = self.radius_in(size) * np.exp(scale + 1j * (self.usual[3] + angle))
@@ -115,7 +128,8 @@ class Search:
             if budget < 0:
                 return
 
-    def _scan(self, pyramid: Pyramid, turn: complex, count: int, wide: bool) -> Iterator[Start]:
+    def _scan(self, pyramid: Pyramid, turn: complex, count: int, weight: float) -> Iterator[Start]:
+        """`weight` is how much the examples' usual pose counts."""
         (width, height), step = pyramid.size, turn / CELLS_PER_RADIUS
         diagonals = np.array([width + 1j * height, width - 1j * height]) / step
         extent = np.abs([diagonals.imag, diagonals.real]).max(axis=1)
@@ -133,7 +147,7 @@ class Search:
             peaks = scores == ndimage.maximum_filter(scores, 3)
             centres = middle + step * (lattice(*shape)[peaks] - 0.5 - 0.5j)
             odds = self._log_odds(pyramid, centres, turn)
-            totals = scores[peaks] + (WIDE_ODDS * odds if wide else odds)
+            totals = scores[peaks] + weight * odds
             for best in np.argsort(-totals)[:count]:
                 yield Start(totals[best], centres[best], turn, pyramid.mirrored)
 

@@ -20,6 +20,7 @@ SIZE_DEVIATIONS = 6  # and so many median deviations of the logarithm
 NEEDS_A_CHECK = 0.49  # the highest quality of such a specimen
 
 GROUP_FAILED = Doubt("the group as a whole cannot be trusted")
+OTHER_TICKS = Doubt("its size suggests that other ticks of its ruler were read", Severity.UNUSUAL)
 NOT_KEPT = Doubt("the group as a whole failed, and this one was not kept", Severity.FAILED)
 SEVERAL_KINDS = (
     "These look like several kinds of shape. Landmarks correspond only within a kind, so build "
@@ -76,6 +77,7 @@ def review(
         rim_norms = rim_norms or RimNorms.of(seen)
         placements = _with_doubts(placements, rim_norms.doubts(specimens, placements))
     placements = _with_doubts(placements, _size_doubts(specimens, placements))
+    placements = _with_doubts(placements, _ruler_doubts(specimens, placements))
     placements = with_rare_kinds_kept(placements)
 
     problem = problem or _problem(specimens, placements, several_kinds, is_new, by_networks)
@@ -131,6 +133,19 @@ def _size_doubts(
                 reason = f"it is {how} the usual size: another object, unit or magnification?"
                 doubts[row] = (Doubt(reason),)
     return doubts
+
+
+def _ruler_doubts(
+    specimens: Sequence[Specimen], placements: Sequence[Placement]
+) -> list[tuple[Doubt, ...]]:
+    """To miss every other tick doubles the division, and halves the specimen."""
+    divisions = np.log([one.ruler.pixels if one.ruler else np.nan for one in specimens])
+    if np.isnan(divisions).all():
+        return [()] * len(specimens)
+    sizes = np.log(_spans(placements)) - divisions
+    divisions, sizes = divisions - np.nanmedian(divisions), sizes - np.nanmedian(sizes)
+    odd = (np.abs(divisions) > np.log(1.7)) & (np.abs(sizes + divisions) < np.abs(sizes) / 2)
+    return [(OTHER_TICKS,) if one else () for one in odd]
 
 
 def _spans(placements: Sequence[Placement]) -> Array:

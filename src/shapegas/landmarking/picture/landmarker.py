@@ -8,7 +8,7 @@ import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.errors import require_range
-from shapegas.geometry.plane import as_complex, as_points
+from shapegas.geometry.plane import Pose, as_complex, as_points
 from shapegas.landmarking.anchor_labels import (
     held_landmarks,
     landmark_labels,
@@ -25,7 +25,7 @@ from shapegas.landmarking.picture.portrait import Portrait
 from shapegas.landmarking.picture.poses import learn_poses, ranked
 from shapegas.landmarking.picture.shortcut import Shortcut
 from shapegas.landmarking.picture.sight import Framing, Held, Sight
-from shapegas.landmarking.picture.views import Pose, Views
+from shapegas.landmarking.picture.views import Views
 from shapegas.landmarking.pose import DOUBTFUL, PosePrior
 from shapegas.landmarking.sampling import evenly_spaced, showing_every_anchor
 from shapegas.landmarks import Placement

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shapegas.arrays import Array
-from shapegas.geometry.plane import as_complex
+from shapegas.geometry.plane import Pose, as_complex
 from shapegas.landmarking.picture.layout import first_sites, grown_layout
 from shapegas.landmarking.picture.levels import Canvas
 from shapegas.landmarking.picture.mean_picture import CELLS, JUDGE, MeanPicture
 from shapegas.landmarking.picture.outline import OutlineGuide, learn_guide
 from shapegas.landmarking.picture.registration import GroupMatch
 from shapegas.landmarking.picture.sight import Framing
-from shapegas.landmarking.picture.views import Pose
 from shapegas.landmarks import Layout
 from shapegas.options import OUTLINE_LANDMARKS, LandmarkOptions
 from shapegas.pictures.picture import Picture

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from shapegas.arrays import Array
-from shapegas.geometry.plane import as_complex, as_points
+from shapegas.geometry.plane import as_complex, as_points, lattice
 from shapegas.geometry.spline import warp_weights
 from shapegas.landmarking.appearance.cells import CELL
-from shapegas.landmarking.appearance.pyramid import lattice
 from shapegas.landmarking.picture.correlation import correlate
 from shapegas.landmarking.picture.sight import Sight
 

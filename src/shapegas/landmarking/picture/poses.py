@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from shapegas.arrays import Array
-from shapegas.landmarking.picture.views import Pose, Views, fitted_pose
+from shapegas.geometry.plane import Pose
+from shapegas.landmarking.picture.views import Views, fitted_pose
 from shapegas.landmarking.pose import PosePrior, is_handed, learn_prior
 from shapegas.pictures.grid import Grid
 from shapegas.runtime.workers import Workers

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from shapegas.arrays import Array, Mask
-from shapegas.geometry.plane import as_points
+from shapegas.geometry.plane import Pose, as_points
 from shapegas.landmarking.appearance.model import ENOUGH_RADIUS, pyramid_of
 from shapegas.landmarking.appearance.pyramid import Pyramid
-from shapegas.landmarking.picture.views import Pose, posed_features
 from shapegas.pictures.picture import Picture
 from shapegas.vision.networks import unit
-from shapegas.vision.patches import layers_of
+from shapegas.vision.patches import layers_of, posed_features
 
 PATCHES = 800
 MARGIN = 0.3  # radii

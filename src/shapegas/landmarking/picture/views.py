@@ -7,21 +7,19 @@ sides. Points of the plane are complex numbers here, and a pose is a centre and 
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from shapegas.arrays import Array, Mask
-from shapegas.geometry.plane import as_complex
-from shapegas.landmarking.appearance.pyramid import lattice
-from shapegas.pictures.grid import Grid, size_of, whole_box
+from shapegas.geometry.plane import Pose, as_complex, lattice
+from shapegas.pictures.grid import Grid
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.workers import Workers
 from shapegas.tracing.morphology import fill_holes
 from shapegas.vision.discovery import Discovery
 from shapegas.vision.masks import blob_of, solid
-from shapegas.vision.networks import PATCH, unit
-from shapegas.vision.patches import features_of, layers_of
+from shapegas.vision.networks import unit
+from shapegas.vision.patches import layers_of, posed_features
 
 ANGLES = 8
 LAYERS = (9, 12)
@@ -30,22 +28,6 @@ ONE_WAY = 0.3  # how much a match counts that is not mutual
 TOLERANCE = 0.15  # radii
 TRIALS = 300
 SPACING = 0.06  # radii, of the region's points
-
-
-class Pose(NamedTuple):
-    """It takes a place on the object, in radii, to the photo's pixels."""
-
-    centre: complex
-    turn: complex
-    mirrored: bool
-    score: float = 0.0
-
-    def of(self, places: Array) -> Array:
-        return self.centre + self.turn * (places.conj() if self.mirrored else places)
-
-    def differs_from(self, other: "Pose") -> bool:
-        apart = abs((self.centre - other.centre) / other.turn) + abs(np.log(self.turn / other.turn))
-        return self.mirrored != other.mirrored or apart > 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,17 +91,6 @@ def fitted_pose(places: Array, points: Array, weights: Array, mirrored: bool) ->
     turn = np.vdot(weights * about, points - centre) / (weights @ np.abs(about) ** 2 + 1e-9)
     turn = turn if abs(turn) > 1 else 1
     return Pose(complex(centre - turn * (weights @ places)), complex(turn), mirrored)
-
-
-def posed_features(picture: Picture, pose: Pose, shape: tuple[int, int]) -> Grid:
-    """Of so many rows and columns of patches, where the pose takes one patch to the photo."""
-    longest = size_of(picture).max() * min(1, 1.3 * PATCH / abs(pose.turn))
-    planes = picture.rgb(max(int(longest), 8)).transpose(2, 0, 1)
-    places = pose.of(lattice(PATCH * shape[0], PATCH * shape[1]) / PATCH)
-    points = np.dstack([places.real, places.imag])
-    rgb = np.dstack([Grid(plane, whole_box(picture)).at(points) for plane in planes])
-    half = np.array(shape[::-1]) / 2
-    return Grid(features_of(rgb.round().astype(np.uint8)), np.array([-half, half]))
 
 
 def _view(

@@ -1,0 +1,58 @@
+"""The points of `transfer`, settled on the photos by a model of the specimens that were named."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from shapegas.arrays import Array
+from shapegas.commands.teaching import taught
+from shapegas.edits import Edits
+from shapegas.formats import in_frame
+from shapegas.landmarking.examples.batch import fit_batch
+from shapegas.landmarking.examples.guided import place_from_guesses
+from shapegas.landmarking.examples.landmarker import ExampleLandmarker
+from shapegas.options import LandmarkOptions
+from shapegas.report.accuracy_text import training_remarks
+from shapegas.runtime.workers import Workers
+from shapegas.specimen import Doubt, Frame, Severity, Skipped, Specimen
+
+
+def on_the_photos(
+    guesses: Sequence[Specimen], sources: Collection[str], workers: Workers
+) -> tuple[list[Specimen], Array, tuple[str, ...]]:
+    """The specimens with better points and any doubts of them; each one's quality; and remarks."""
+    pixels = [replace(in_frame(one, Frame.Y_DOWN), frame=Frame.Y_DOWN) for one in guesses]
+    examples = taught(
+        [
+            replace(one, mirrored=None, in_model=None, doubts=())
+            for one in pixels
+            if one.name in sources
+        ],
+        Edits(),
+        LandmarkOptions(),
+        workers,
+    )
+    landmarker, first = examples.model.landmarker, int(examples.included.argmax())
+    assert isinstance(landmarker, ExampleLandmarker)
+    sides = {one.name: bool(one.mirrored) for one in pixels}
+    other_way = sides[examples.names[first]] != examples.mirrored[first]
+    others = [replace(one, mirrored=one.mirrored != other_way) for one in pixels]
+    fitted = fit_batch(landmarker, others, place_from_guesses, workers)
+
+    placements, found, quality = iter(fitted.placements), [], []
+    for guess, entry in zip(guesses, fitted.entries):
+        if isinstance(entry, Skipped):
+            doubt = Doubt(f"its photo was not used: {entry.reason}")
+            found.append(replace(guess, doubts=(*guess.doubts, doubt)))
+            quality.append(0.0)
+            continue
+        placement = next(placements)
+        points = in_frame(replace(entry, landmarks=placement.landmarks), guess.frame).landmarks
+        doubts = () if guess.name in sources else placement.doubts
+        lost = any(doubt.severity == Severity.FAILED for doubt in doubts)
+        doubts, in_model = (*guess.doubts, *doubts), guess.in_model and not lost
+        found.append(replace(guess, landmarks=points, doubts=doubts, in_model=in_model))
+        quality.append(placement.quality)
+    said = training_remarks(examples)[:2] if len(sources) > 1 else []
+    return found, np.array(quality), (*said, *examples.remarks)
