@@ -4,7 +4,7 @@ from itertools import compress
 
 import numpy as np
 
-from shapegas.arrays import Array, Table
+from shapegas.arrays import Array, Mask, Table
 from shapegas.landmarking.accuracy import Accuracy
 from shapegas.results.study import Study
 from shapegas.wording import counted, listed
@@ -41,7 +41,7 @@ def strays_of(study: Study) -> list[list[str]]:
     errors = np.linalg.norm(misses_of(study), axis=2)
     tested = np.isfinite(errors).all(axis=1)
     usual = np.median(errors[tested], axis=0) if tested.any() else 0
-    far = errors > np.maximum(STRAY * usual, LEAST_STRAY)
+    far = (errors > np.maximum(STRAY * usual, LEAST_STRAY)) & _is_fixed(study)
     return [list(compress(study.model.labels, own)) for own in far]
 
 
@@ -59,7 +59,9 @@ def training_remarks(study: Study) -> list[str]:
         f"radius{_lost(accuracy)}; the examples differ by {accuracy.variation.mean():.1%}.",
         _advice(accuracy),
     ]
-    if vague := list(compress(study.model.labels, errors > accuracy.variation)):
+    if vague := list(
+        compress(study.model.labels, (errors > accuracy.variation) & _is_fixed(study))
+    ):
         remarks.append(f"The error is larger than the variation at landmark {listed(vague)}.")
     if stray := list(compress(study.names, strays_of(study))):
         remarks.append(f"Points lie far from where the others would put them on {listed(stray)}.")
@@ -106,6 +108,11 @@ def placing_sentences(study: Study) -> str:
     )
 
 
+def _is_fixed(study: Study) -> Mask:
+    """Where a semilandmark lies along its curve is of no account."""
+    return ~np.isin(np.arange(len(study.model.labels)), study.model.alignment.sliders[:, 1])
+
+
 def _lost(accuracy: Accuracy) -> str:
     return f", with {accuracy.lost} of {len(accuracy.errors)} lost" if accuracy.lost else ""
 
@@ -113,7 +120,7 @@ def _lost(accuracy: Accuracy) -> str:
 def _advice(accuracy: Accuracy) -> str:
     if not accuracy.fewer:
         return "With so few examples, more will almost surely help."
-    change = f"from {accuracy.fewer}, the error was {accuracy.fewer_ratio:.2f} times as large"
+    change = f"with only {accuracy.fewer}, the error was {accuracy.fewer_ratio:.2f} times as large"
     if accuracy.fewer_ratio > WORTH_MORE:
         return f"More examples should help: {change}."
     return f"More examples like these will help little: {change}."

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from shapegas.arrays import Array, Shapes
+from shapegas.formats import in_frame
 from shapegas.report import palette
 from shapegas.report.colouring import Colouring
 from shapegas.report.drawing import Drawing, Mark
@@ -20,6 +21,7 @@ from shapegas.report.shape_drawings import evenly
 from shapegas.report.style import Style, own_upward, poses
 from shapegas.report.thumbnails import data_url
 from shapegas.results.study import Study
+from shapegas.specimen import Frame, Ruler, Specimen
 
 MOST_SPECIMENS = 10_000
 MOST_COORDINATES = 2_900_000
@@ -119,9 +121,15 @@ def _specimens(study: Study, selection: Selection) -> dict[str, Any]:
         "mirrored": study.mirrored[rows].astype(int),
         "included": study.included[rows].astype(int),
         "estimated": {int(n): _stretches(estimated[n]) for n in np.flatnonzero(estimated.any(1))},
+        "rulers": {n: _ruler_ends(one, one.ruler) for n, one in enumerate(shown) if one.ruler},
         "upward": [own_upward(specimen) for specimen in shown],
         "poses": poses(landmarks, study.aligned[rows]) if landmarks.shape[2] == 3 else None,
     }
+
+
+def _ruler_ends(specimen: Specimen, ruler: Ruler) -> Array | None:
+    ends = replace(specimen, landmarks=ruler.ends, frame=Frame.Y_DOWN)
+    return in_frame(ends, specimen.frame).landmarks
 
 
 def _packed(landmarks: Shapes) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """The divisions of a ruler or a chequered scale, wherever it lies in a photo.
 
 The spectra of small tiles point to stripes. Lines of pixels across those stripes are then searched
-for a long run of evenly spaced marks, which nothing that has grown can match for evenness.
+for a long run of evenly spaced marks.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -32,13 +32,17 @@ PERSPECTIVE = 0.04  # the most that divisions may grow from one half to the othe
 
 
 class Run(NamedTuple):
-    """Evenly spaced marks, as complex points. They cover this `share` of the line."""
+    """Evenly spaced marks, as complex points. They cover this `share` of the line.
+
+    `growth` is that of the divisions, from one half to the other, and `unevenness` is in divisions.
+    """
 
     first: complex
     step: complex
     marks: int
     share: float
     growth: float
+    unevenness: float
 
     @property
     def length(self) -> float:
@@ -54,7 +58,7 @@ def read_ruler(picture: Picture) -> tuple[Ruler | None, str]:
     found = [
         reading
         for level, image in enumerate(levels)
-        for middle, across in _stripes(image)
+        for middle, across in _stripes(image, level > 0)
         for reading in _readings(levels, level, middle, across)
     ]
     if not found:
@@ -67,6 +71,8 @@ def read_ruler(picture: Picture) -> tuple[Ruler | None, str]:
         return ruler, "it shows two scales whose divisions differ"
     if abs(best.growth) > PERSPECTIVE:
         return ruler, "its ruler's divisions grow from end to end, as if seen at a slant"
+    if best.unevenness > UNEVEN * best.marks / (2 * FEWEST_TICKS):
+        return ruler, "the marks that were read are few and uneven, and may be no ruler"
     return ruler, ""
 
 
@@ -80,7 +86,7 @@ def _divides(fine: Run, coarse: Run) -> bool:
     return abs(times / max(round(times), 1) - 1) < SAME
 
 
-def _stripes(image: Array) -> Iterator[tuple[complex, complex]]:
+def _stripes(image: Array, may_be_squares: bool) -> Iterator[tuple[complex, complex]]:
     """The middles of the most striped tiles, and the way across their stripes."""
     padded = np.pad(image, TILE // 2, "edge")
     tiles = sliding_window_view(padded, (TILE, TILE))[:: TILE // 2, :: TILE // 2]
@@ -91,7 +97,7 @@ def _stripes(image: Array) -> Iterator[tuple[complex, complex]]:
     # An edge has power all along one line of the spectrum, but stripes only at their own place.
     around = 0.3 * power.mean(axis=(2, 3), keepdims=True) + 500
     for way in (-1, 1):
-        beside = (waves * TILE + 2.2 * way * np.exp(1j * np.angle(waves))).round()
+        beside = (waves * TILE + 2.2 * way * _way(waves)).round()
         columns = np.abs(beside.real).clip(0, TILE // 2).astype(int)
         around = around + power[..., beside.imag.astype(int), columns]
     in_range = (np.abs(waves) > 3 / TILE) & (np.abs(waves) < 1 / NARROWEST)
@@ -103,12 +109,25 @@ def _stripes(image: Array) -> Iterator[tuple[complex, complex]]:
         wave = waves.ravel()[peaks[row, column].argmax()]
         if scores[row, column] > 2:
             near = power[row, column] * (np.abs(waves - wave) < 1.5 / TILE)
-            yield complex(column, row) * (TILE // 2), np.exp(1j * np.angle((near * waves).sum()))
+            middle, across = complex(column, row) * (TILE // 2), _way((near * waves).sum())
+            yield middle, across
+            # Squares give little of a direction but by their sides.
+            side = _way(
+                _way((power[row, column] * _way(waves) ** 4 * np.abs(waves) ** 2).sum()) ** 0.25
+            )
+            if may_be_squares:
+                yield from (
+                    (middle, one) for one in (side, 1j * side) if abs((one / across).real) > 0.5
+                )
+
+
+def _way(vector: Any) -> Any:
+    return np.exp(1j * np.angle(vector))
 
 
 def _readings(levels: list[Array], level: int, middle: complex, across: complex) -> Iterator[Run]:
     """Those that several lines agree on. Thin ticks need a finer picture than their rhythm does."""
-    finer = max(level - 1, 0)
+    finer = max(level - 2, 0)
     middle, reach = middle * 2 ** (level - finer), REACH * 2 ** (level - finer)
     for _ in range(2):
         runs = _runs(levels[finer], middle, across, reach)
@@ -165,7 +184,7 @@ def _runs(image: Array, middle: complex, across: complex, reach: int) -> list[Ru
         for sign in (-1, 1):
             _, marks = signal.find_peaks(sign * line, prominence=least, width=0)
             middles = (marks["left_ips"] + marks["right_ips"]) / 2
-            if run := _even_run(middles, marks["widths"], here, reach):
+            if len(middles) > 2 and (run := _even_run(middles, marks["widths"], here, reach)):
                 runs.append(run._replace(first=own[0] + across * run.first, step=across * run.step))
                 break
     return runs
@@ -173,29 +192,26 @@ def _runs(image: Array, middle: complex, across: complex, reach: int) -> list[Ru
 
 def _even_run(marks: Array, widths: Array, here: int, reach: int) -> Run | None:
     """The longest that passes near `here`, in distances along the line."""
-    gaps = np.diff(marks)
-    breaks = np.flatnonzero(np.abs(np.diff(np.log(gaps.clip(1e-6)))) > GAP_CHANGE) + 1
-    spans = [
-        np.append(one, one[-1] + 1) for one in np.split(np.arange(len(gaps)), breaks) if len(one)
-    ]
-    spans = [one for one in spans if marks[one[0]] - 2 * reach < here < marks[one[-1]] + 2 * reach]
-    rows = max(spans, key=len, default=np.empty(0, int))
-    if len(rows) < FEWEST_SQUARES:
+    gaps = marks[1:] - marks[:-1]
+    changes = np.abs(gaps[1:] - gaps[:-1]) > GAP_CHANGE * gaps[1:]
+    ends = np.concatenate([[0], changes.nonzero()[0] + 1, [len(gaps)]])
+    near = (marks[ends[:-1]] < here + 2 * reach) & (marks[ends[1:]] > here - 2 * reach)
+    counts = (ends[1:] - ends[:-1] + 1) * near
+    first, count = ends[counts.argmax()], int(counts.max())
+    marks, widths = marks[first : first + count], widths[first : first + count]
+    is_long = count >= FEWEST_TICKS
+    if count < FEWEST_SQUARES or marks[-1] - marks[0] < NARROWEST * (count - 1) * (3 - 2 * is_long):
         return None
-    numbers = np.arange(len(rows)) - (len(rows) - 1) / 2
-    step = np.polyfit(numbers, marks[rows], 1)[0]
-    if step < NARROWEST * (1 if len(rows) >= FEWEST_TICKS else 3):
+    numbers = np.arange(count) - (count - 1) / 2
+    bow = (numbers**2 - numbers @ numbers / count) * is_long
+    middle, step = marks.sum() / count, marks @ numbers / (numbers @ numbers)
+    bend = marks @ bow / (bow @ bow or 1)
+    allowed = UNEVEN * step * (1 if is_long else 0.25)
+    strays = marks - middle - step * numbers - bend * bow
+    if strays @ strays > count * allowed**2 or widths.std() > 2 * allowed:
         return None
-    curve = np.polyfit(numbers, marks[rows], 2 if len(rows) >= FEWEST_TICKS else 1)
-    allowed = UNEVEN * min(len(rows) / FEWEST_TICKS, 1) ** 2
-    if (
-        np.std(marks[rows] - np.polyval(curve, numbers)) > allowed * step
-        or np.std(widths[rows]) > 2 * allowed * step
-    ):
-        return None
-    growth = curve[0] * len(rows) / step if len(curve) > 2 else 0
-    first = marks[rows].mean() + step * numbers[0]
-    return Run(first, step, len(rows), float(np.median(widths[rows]) / step), growth)
+    shares = np.array([widths.mean(), bend * count, strays.std()]) / step
+    return Run(middle + step * numbers[0], step, count, *shares)
 
 
 def _sampled(image: Array, places: Array) -> Array:

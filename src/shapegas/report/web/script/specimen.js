@@ -26,5 +26,6 @@ export function specimenDrawing(row, width) {
     { ...named, colour: palette.ink, fill: "#ffffff" },
   ];
   const view = specimenView(row);
-  return { name: "specimen", panels: [{ marks }], extent: placedLandmarks(row), view, aspect: 1 };
+  const extent = [...placedLandmarks(row), ...(specimens.rulers[row] ?? [])];
+  return { name: "specimen", panels: [{ marks }], extent, view, aspect: 1 };
 }
