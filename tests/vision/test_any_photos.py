@@ -143,3 +143,15 @@ def test_without_the_networks_the_plain_result_says_what_would_help(tmp_path):
 def test_options_that_cannot_work_are_refused_before_any_network_loads(options, cause):
     with pytest.raises(ShapegasError, match=cause):
         shapegas.build([np.array(cluttered(n)) for n in range(3)], **options)
+
+
+def test_a_network_takes_over_where_one_example_is_not_enough(networks, tmp_path):
+    shapegas.train([np.array(cluttered(0))], HANDS[0].landmarks[None], tmp_path / "gold.npz")
+    photos = [255 - np.array(cluttered(number)) for number in range(1, 9)]  # as negatives
+    shapes = np.array([hand.landmarks for hand in HANDS[1:9]])
+    study = shapegas.fit(tmp_path / "gold.npz", photos, tmp_path / "out")
+    assert study.model.accuracy.network
+    errors = np.linalg.norm(study.landmarks - shapes, axis=2).mean(axis=1)
+    assert (errors < 0.1 * np.sqrt(shapes.var(axis=1).sum(axis=1))).all()
+    later = shapegas.fit(tmp_path / "out", photos[:1])
+    assert later.landmarks[0] == pytest.approx(study.landmarks[0], abs=0.01)

@@ -129,13 +129,14 @@ def _readings(levels: list[Array], level: int, middle: complex, across: complex)
     """Those that several lines agree on. Thin ticks need a finer picture than their rhythm does."""
     finer = max(level - 2, 0)
     middle, reach = middle * 2 ** (level - finer), REACH * 2 ** (level - finer)
-    for _ in range(2):
-        runs = _runs(levels[finer], middle, across, reach)
+    for breadth in (1, 4):  # the second time, far enough to take in a ruler's other edge
+        runs = _runs(levels[finer], middle, across, reach, breadth)
         if not runs:
             return
         best = max(runs, key=lambda run: run.marks)
         alike = [run for run in runs if abs(_times(run, best) - 1) < SAME]
-        middle, across = _squared_up(levels[finer], best, alike)
+        if breadth == 1:
+            middle, across = _squared_up(levels[finer], best, alike)
     while runs:
         best = max(runs, key=lambda run: run.marks)
         alike = [run for run in runs if abs(_times(run, best) - 1) < SAME]
@@ -144,14 +145,20 @@ def _readings(levels: list[Array], level: int, middle: complex, across: complex)
             continue
         longest = [run for run in alike if run.marks == best.marks]
         best = longest[len(longest) // 2]
-        depth = np.ptp([(run.first / across).imag for run in alike])
-        if abs(best.share - 0.5) < 0.08 and depth < 0.8 * abs(best.step):  # squares, not ticks
+        if _are_squares(best, alike):
             best = best._replace(
                 first=best.first - best.step / 4, step=best.step / 2, marks=2 * best.marks
             )
         elif best.marks < FEWEST_TICKS:
             continue
         yield best._replace(first=(best.first + 0.5) * 2**finer - 0.5, step=best.step * 2**finer)
+
+
+def _are_squares(best: Run, alike: list[Run]) -> bool:
+    """Thick ticks are half dark too, but they are long, and they do not alternate."""
+    offsets = np.array([(run.first - best.first) / best.step for run in alike])
+    alternating = np.mean(np.abs(offsets.real % 1 - 0.5) < 0.15) > 0.25
+    return abs(best.share - 0.5) < 0.08 and bool(alternating or np.ptp(offsets.imag) < 0.8)
 
 
 def _squared_up(image: Array, best: Run, alike: list[Run]) -> tuple[complex, complex]:
@@ -167,7 +174,7 @@ def _squared_up(image: Array, best: Run, alike: list[Run]) -> tuple[complex, com
     return middle, way * np.exp(-1j * np.arctan(lean))
 
 
-def _runs(image: Array, middle: complex, across: complex, reach: int) -> list[Run]:
+def _runs(image: Array, middle: complex, across: complex, reach: int, breadth: int) -> list[Run]:
     """On each line through the stripes, of dark marks and of light ones."""
     half = int(np.hypot(*image.shape))
     along = np.arange(-half, half)
@@ -175,7 +182,9 @@ def _runs(image: Array, middle: complex, across: complex, reach: int) -> list[Ru
     inside = (np.abs(as_points(points) * 2 - image.shape[::-1]) < image.shape[::-1]).all(axis=1)
     if inside.sum() < 8:
         return []
-    places = points[inside] + 1j * across * np.arange(-reach, reach + 1)[:, None]
+    places = (
+        points[inside] + 1j * across * np.arange(-breadth * reach, breadth * reach + 1)[:, None]
+    )
     lines, here = ndimage.uniform_filter1d(_sampled(image, places), 3, axis=0), -along[inside][0]
     here = np.clip(here, 0, inside.sum() - 1)
     runs = []

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from shapegas.geometry.plane import as_complex
 from shapegas.landmarking.appearance.model import facing
 from shapegas.landmarking.appearance.search import Start
@@ -12,6 +14,8 @@ from shapegas.landmarking.examples.variation import pose_of
 from shapegas.landmarks import Placement
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import Entry, Skipped, Specimen, or_skipped
+
+APART, CLEARLY = 0.06, 3  # radii, and times
 
 
 def place_from_guesses(
@@ -42,4 +46,12 @@ def _placed(landmarker: ExampleLandmarker, is_alone: bool, specimen: Specimen) -
     found = [plain.finished(photo, [one]) for one in (rough, rough._replace(shape=guess))]
     if is_alone and (landmarker.locator.heat_maps or specimen.doubts or found[0].doubts):
         found.append(landmarker.finished(photo, landmarker.locator.roughs(photo)))
-    return max(found, key=lambda one: one.quality)
+    return min(found, key=partial(_doubtfulness, None if specimen.doubts else found[1]))
+
+
+def _doubtfulness(trusted: Placement | None, placement: Placement) -> float:
+    """A fit can look sure on the wrong finger, so it must do much better to overrule the study."""
+    assert placement.radii is not None
+    own = as_complex(placement.landmarks)
+    differs = trusted and np.abs(own - as_complex(trusted.landmarks)).mean() > APART * own.std()
+    return float(placement.radii.mean() / own.std() * (CLEARLY if differs else 1))

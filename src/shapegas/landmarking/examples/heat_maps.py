@@ -27,8 +27,8 @@ from shapegas.vision.patches import PATCHES
 
 FEWEST_WIDE, FEWEST_CLOSE = 8, 12  # looks, shared between the examples
 REDUCED_BY = 20  # looks
-WIDTH = 0.11  # of a landmark's heat, in radii; but never less than most of a patch
-RIDGE = 1.0
+WIDTH = 0.08  # of a landmark's heat, in radii; but never less than most of a patch
+RIDGE = 0.5
 BEND, BEND_WEIGHT = 0.2, 4  # radii, and examples
 POSE_ERROR = 0.2
 

@@ -33,10 +33,11 @@ UNUSUAL = 0.02  # heat that a pose loses for each unit of its log odds
 SIZE_SPREAD, ANGLE_SPREAD = 0.5, 0.3
 CLEARLY = 1.3  # times the heat, to take a side or a turn that the examples did not show
 SURE, FAINT = 0.6, 0.4  # heats: with less, the other side is tried, and then every quarter turn
-EVIDENCE = 9  # log odds for each unit of heat
+EVIDENCE = 11  # log odds for each unit of heat
 TAILS = 8  # degrees of freedom, of the shape model's say on one landmark
 ROUNDS = 8
 ADAPTING_ROUNDS, SUREST = 2, 0.75
+TRIED_EVERY_WAY = 2  # photos: if none is turned, the rest of those to learn from need not be
 
 
 class Sighting(NamedTuple):
@@ -62,8 +63,10 @@ def adapted(
     maps: HeatMaps, pictures: Sequence[Picture], sides: Array, workers: Workers
 ) -> HeatMaps:
     """Self-training: the surer fits to these photos join the examples."""
-    search = partial(_search, maps, sides=sides)
-    found, better = workers.here(search, pictures, task="Learning from the photos"), maps
+    found = workers.here(partial(_search, maps, sides=sides), pictures[:TRIED_EVERY_WAY])
+    turned = any(np.angle(one.look.window.step) for one in found)
+    search, better = partial(_search, maps, sides=sides, may_be_turned=turned), maps
+    found += workers.here(search, pictures[len(found) :], task="Learning from the photos")
     for number in range(ADAPTING_ROUNDS):
         if number:
             found = workers.here(partial(_sighting, better), [one.look for one in found])
@@ -72,13 +75,13 @@ def adapted(
     return replace(better, is_adapted=True)
 
 
-def _search(maps: HeatMaps, picture: Picture, sides: Array) -> Sighting:
+def _search(maps: HeatMaps, picture: Picture, sides: Array, may_be_turned: bool = True) -> Sighting:
     tried: list[tuple[float, Sighting]] = []
     usual, allowed = np.flatnonzero(sides == 1), np.flatnonzero(np.isfinite(sides))
     rounds = [
         (product(usual, [0]), SURE),
         (product(np.setdiff1d(allowed, usual), [0]), FAINT),
-        (product(allowed, [1, 2, 3]), 0),
+        (product(allowed, [1, 2, 3] * may_be_turned), 0),
     ]
     for poses, enough in rounds:
         for side, quarter in poses:

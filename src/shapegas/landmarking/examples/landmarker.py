@@ -124,7 +124,9 @@ class ExampleLandmarker(Landmarker):
         if _capped_error(other, other.tested) >= _capped_error(plain, other.tested):
             return replace(self, accuracy=plain)
         locator = replace(self.locator, heat_maps=seen.heat_maps(np.arange(count)))
-        accuracy = replace(other, network=str(DINO))
+        # Heat maps that learn from the photos too grow surer than they were here.
+        factors = other.factors / min(other.factors.mean(), 1)
+        accuracy = replace(other, factors=factors, network=str(DINO))
         return replace(self, locator=locator, accuracy=accuracy, plain_accuracy=plain)
 
 

@@ -24,7 +24,8 @@ SIZE_STEP = 1.25
 SMALLEST, FEWEST_PIXELS = 1 / 60, 12  # of a radius: as a share of the photo, and in pixels
 SIZE_RANGE = 1.6  # times: objects are looked for down to so much smaller than any that was found
 APART = 0.7  # radii, between the centres of two objects
-RIVALS = 4  # poses that are fitted at one place
+RIVALS = 3  # poses of each side that are fitted at one place
+CLEARLY = 1.5  # times as sure, to be taken for a mirror image
 FAILURES = 3  # in a row, after which the weaker places of one size are not tried
 SURROUNDINGS = 4  # radii
 
@@ -68,6 +69,13 @@ def _objects_in(landmarker: ExampleLandmarker, specimen: Specimen) -> list[Place
             failures = failures + 1 if new.doubts else 0
             if failures == FAILURES or len(found) >= MOST_OBJECTS:
                 break
+    # A part of an object can pass for a doubtful smaller one.
+    sure_ones = [_shape(one) for one in found if not one.doubts]
+    found = [
+        one
+        for one in found
+        if not (one.doubts and any(_lies_at(one, s.mean(), 2 * s.std()) for s in sure_ones))
+    ]
     if not found:
         raise ShapegasError("no such object was found in it")
     return [found[n] for n in reading_order([one.landmarks for one in found])]
@@ -76,12 +84,13 @@ def _objects_in(landmarker: ExampleLandmarker, specimen: Specimen) -> list[Place
 def _places(picture: Picture, starts: list[Start]) -> Iterator[tuple[complex, list[Start]]]:
     """The best first, each with the best poses that lie there."""
     centres = np.array([facing(picture, np.array(one.centre), one.mirrored) for one in starts])
-    left = np.ones(len(starts), bool)
+    left, sides = np.ones(len(starts), bool), np.array([one.mirrored for one in starts])
     while left.any():
         first = left.argmax()
         here = left & (np.abs(centres - centres[first]) < 2 * APART * abs(starts[first].turn))
         left &= ~here
-        yield complex(centres[first]), [starts[row] for row in np.flatnonzero(here)[:RIVALS]]
+        rows = [row for side in (~sides, sides) for row in np.flatnonzero(here & side)[:RIVALS]]
+        yield complex(centres[first]), [starts[row] for row in rows]
 
 
 def _fitted(
@@ -95,8 +104,11 @@ def _fitted(
     cutting = Picture.of(whole.array[low[1] : high[1], low[0] : high[0]])
     shifts = complex(*low), complex(whole.size[0] - high[0], low[1])
     starts = [one._replace(centre=one.centre - shifts[one.mirrored]) for one in starts]
-    roughs = landmarker.locator.roughs(cutting, method=landmarker.fitter, starts=starts)
-    placement = landmarker.finished(cutting, roughs)
+    sides = ([one for one in starts if one.mirrored == side] for side in (False, True))
+    fitted = partial(landmarker.locator.roughs, cutting, method=landmarker.fitter)
+    placements = (landmarker.finished(cutting, fitted(starts=some)) for some in sides if some)
+    # A symmetric object fits either way, and stays as the examples were.
+    placement = max(placements, key=lambda one: one.quality ** (CLEARLY if one.mirrored else 1))
     return replace(placement, landmarks=placement.landmarks + low)
 
 
