@@ -69,13 +69,7 @@ def _objects_in(landmarker: ExampleLandmarker, specimen: Specimen) -> list[Place
             failures = failures + 1 if new.doubts else 0
             if failures == FAILURES or len(found) >= MOST_OBJECTS:
                 break
-    # A part of an object can pass for a doubtful smaller one.
-    sure_ones = [_shape(one) for one in found if not one.doubts]
-    found = [
-        one
-        for one in found
-        if not (one.doubts and any(_lies_at(one, s.mean(), 2 * s.std()) for s in sure_ones))
-    ]
+    found = [one for one in found if not any(_is_part_of(one, other) for other in found)]
     if not found:
         raise ShapegasError("no such object was found in it")
     return [found[n] for n in reading_order([one.landmarks for one in found])]
@@ -114,6 +108,12 @@ def _fitted(
 
 def _shape(placement: Placement) -> Array:
     return as_complex(placement.landmarks)
+
+
+def _is_part_of(one: Placement, other: Placement) -> bool:
+    """Part of an object can pass for another object, but a far less sure one."""
+    shape = _shape(other)
+    return one.quality < other.quality**3 and _lies_at(one, shape.mean(), 2 * shape.std())
 
 
 def _lies_at(placement: Placement, centre: complex, radius: float) -> bool:
