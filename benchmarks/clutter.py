@@ -1,7 +1,9 @@
 """`train` and `fit` on photos that they were not trained on, and their speed beside menpofit."""
 
+import os
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -17,10 +19,30 @@ METHODS = ("both", "aam", "asm")
 
 
 def run():
+    with mock.patch.dict(os.environ, SHAPEGAS_WEIGHTS="none"):
+        _without_networks()
+    _with_networks()
+
+
+def _with_networks():
+    """Where `train` finds them better. On the hands it does not try them."""
+    teeth, (horses, masks) = _annotated("incisors"), _horses()
+    found = np.concatenate([s.landmarks for s in next(_held_out(*teeth, 7, METHODS[:1]))])
+    tooth = [overlap(a, silhouette(b, (1600, 900))) for a, b in zip(found, teeth[1])]
+    fitted = shapegas.fit(shapegas.train(horses[:70], shapegas.build(masks[:70])), horses[70:])
+    horse = [overlap(a, Image.open(b)) for a, b in zip(fitted.landmarks, masks[70:])]
+    table(["with networks: horses, IoU", "incisors, IoU"], [[np.mean(horse), np.mean(tooth)]])
+
+
+def _horses():
+    folder = data("images/horses")
+    return sorted(folder.glob("photos/*.jpg")), sorted(folder.glob("masks/*.png"))
+
+
+def _without_networks():
     hands, teeth = _annotated("hand-photos"), _annotated("incisors")
     _speed(*hands)
-    masks = sorted(data("images/horses/masks").glob("*.png"))
-    horses = sorted(data("images/horses/photos").glob("*.jpg"))
+    horses, masks = _horses()
     from_masks = shapegas.train(horses[:70], shapegas.build(masks[:70]))
     rows = []
     for method, *studies in zip(METHODS, _held_out(*hands, 4), _held_out(*teeth, 7)):
@@ -52,7 +74,7 @@ def _speed(photos, shapes):
         )
     model = shapegas.train(photos[:30], shapes[:30])
     boxes = {p.stem: [*s.min(axis=0), *s.max(axis=0)] for p, s in zip(photos[30:], shapes[30:])}
-    train = seconds(lambda: shapegas.train(photos[:30], shapes[:30], jobs=1))
+    train = seconds(lambda: shapegas.train(photos[:30], shapes[:30], jobs=1), 1)
     boxed = seconds(lambda: shapegas.fit(model, photos[30:], box=boxes, jobs=1)) / 10
     search = seconds(lambda: shapegas.fit(model, photos[30:], jobs=1)) / 10
     times = {
@@ -130,12 +152,12 @@ def _annotated(name):
     return [folder / f"{one.name}.jpg" for one in truth], np.array([one.landmarks for one in truth])
 
 
-def _held_out(photos, shapes, folds):
+def _held_out(photos, shapes, folds, methods=METHODS):
     """For each method, the study of each fold."""
     studies = []
     for fold in np.split(np.arange(len(photos)), folds):
         model = shapegas.train(list(np.delete(photos, fold)), np.delete(shapes, fold, axis=0))
-        studies.append([shapegas.fit(model, [photos[n] for n in fold], method=m) for m in METHODS])
+        studies.append([shapegas.fit(model, [photos[n] for n in fold], method=m) for m in methods])
     return zip(*studies)
 
 

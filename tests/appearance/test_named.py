@@ -125,7 +125,7 @@ def test_transfer_goes_on_without_photos_that_have_gone(wings, tmp_path):
 
 
 def test_a_curve_gets_semilandmarks_that_slide(wings, tmp_path):
-    (tmp_path / "wires.csv").write_text("From;To;Semilandmarks\nbase;fork\nupper;tip;4\n")
+    (tmp_path / "wires.csv").write_text("From;To;Semilandmarks\nbase;fork;NA\nupper;tip;4.0\n")
     trained = shapegas.train(wings.photos, first(wings.truth, 1), wireframe=tmp_path / "wires.csv")
     study = shapegas.fit(trained, wings.photos, tmp_path / "out", report=False)
     assert study.model.labels[6:] == tuple(f"upper-tip.{n}" for n in (1, 2, 3, 4))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -103,12 +104,12 @@ def fit(
         links_of(wires_of(wireframe, learned.labels), learned.labels)  # to fail before the work
         entries = read_pictures(inputs, read_options, workers)
         boxes, remarks = _boxes(box, entries)
-        if objects == "all":  # the table may have a row for each object, or for each photo
-            fitted = fit_batch(landmarker, entries, place_every_object, workers)
-            fitted = fitted._replace(entries=scaling.applied_to(fitted.entries, groups, workers))
-        else:
-            entries = Edits(boxes).applied_to(scaling.applied_to(entries, groups, workers))
-            fitted = fit_batch(landmarker, entries, place_all, workers)
+        scaled = partial(scaling.applied_to, groups=groups, workers=workers)
+        by_object = objects == "all" and scaling.is_column  # the table may have a row for each
+        entries = Edits(boxes).applied_to(entries if by_object else scaled(entries))
+        placing = place_every_object if objects == "all" else place_all
+        fitted = fit_batch(landmarker, entries, placing, workers)
+        fitted = fitted._replace(entries=scaled(fitted.entries)) if by_object else fitted
         edits, unmatched = read_edits(fitted.entries, keep=keep)
         study = _own_study(learned, fitted, edits, read_options, wireframe, workers)
         typed = {"box": box, "method": method, "groups": groups, "keep": keep}

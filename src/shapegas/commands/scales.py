@@ -12,6 +12,7 @@ from shapegas.errors import ShapegasError, require_one_of, require_range
 from shapegas.formats import join_groups
 from shapegas.formats.common.names import folders_of
 from shapegas.formats.common.text import naming, quoted, to_number
+from shapegas.formats.tables.cells import plain
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import Doubt, Entry, Ruler, Severity, Specimen, specimens_among
@@ -47,12 +48,16 @@ class Scaling:
     def typed(self) -> dict[str, object]:
         return {"scale": self.source or self.common, "division": self.division}
 
+    @property
+    def is_column(self) -> bool:
+        return self.source is not None and not Path(self.source).is_file()
+
     def applied_to(self, entries: list[Entry], groups: object, workers: Workers) -> list[Entry]:
         if self.division is not None:
             return self._by_rulers(entries, self.division, workers)
         if self.source is None:
             return entries
-        if Path(self.source).is_file():
+        if not self.is_column:
             scales, unit = _in_file(self.source, entries), self.unit
         else:
             scales, unit = _in_column(str(self.source), groups, entries, self.unit)
@@ -124,7 +129,7 @@ def _in_column(
     table = {heading: tuple(one.groups.get(heading, "") for one in specimens) for heading in own}
     if groups is not None:
         table |= join_groups(groups, [one.name for one in specimens], folders_of(entries))[0]
-    alike = [heading for heading in table if heading.casefold() == column.casefold()]
+    alike = [heading for heading in table if plain(heading) == plain(column)]
     if not alike:
         known = f"its columns are {listed(list(table))}" if table else "no --groups was given"
         raise ShapegasError(
@@ -135,7 +140,10 @@ def _in_column(
         if cell:
             value = to_number(cell)
             if value is None or not 1e-30 < value < 1e30:
-                raise ShapegasError(f"{column} of {specimen.name} is {quoted(cell)}, not a scale")
+                where = groups if isinstance(groups, str | PathLike) else "the groups"
+                raise ShapegasError(
+                    f"{where}: {column} of {specimen.name} is {quoted(cell)}, not a scale"
+                )
             scales[specimen.name] = 1 / value if inverse else value
     named = inverse or _LENGTH_PER_PIXEL.search(column)
     return scales, unit or (named[1].lower() if named else "")

@@ -143,7 +143,8 @@ def _has_photos(study: Study) -> bool:
     pictured = [(one.source, one.picture) for one in study.specimens if one.picture]
     masks = study.model.kind == "outlines" and not study.model.route
     masks = masks and all(p.path is None or p.name == Path(source).name for source, p in pictured)
-    return study.landmarks.shape[2] == 2 and len(pictured) == len(study.landmarks) and not masks
+    all_have_one = len(pictured) == len(study.landmarks) and any(p.exists for _, p in pictured)
+    return study.landmarks.shape[2] == 2 and all_have_one and not masks
 
 
 def _named_on(

@@ -10,10 +10,11 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.formats.common.names import match_names
-from shapegas.formats.common.text import EmptyFile, Row, cell_text, naming, quoted, to_count
+from shapegas.formats.common.text import EmptyFile, Row, cell_text, naming, quoted, to_number
 from shapegas.formats.tables.cells import NAME_COLUMNS, column_named, plain, read_small_tables
 from shapegas.wording import listed
 
+COUNT_COLUMNS = ("semilandmarks", "semilandmark", "count", "points", "n")
 MOST_SEMILANDMARKS = 200  # on one curve
 
 
@@ -53,14 +54,13 @@ def read_wireframe(source: Any, labels: Sequence[str]) -> Array:
     """For each line, the indices of its two ends, and how many semilandmarks lie between them."""
     with naming(source):
         rows = _rows(source)
-        titles, counts = ("from", "to", "semilandmarks"), {}
-        header = next((cells for _, cells in rows if {*titles[:2]} <= {*map(plain, cells)}), None)
-        headings = list(map(plain, header or titles))
-        if len(rows[0][1] if header is None and rows else headings) > 2 and titles[2] in headings:
-            column = headings.index(titles[2])
-            counts = {line: cells[column] for line, cells in rows if cells is not header}
+        titles, counts = ("from", "to"), {}
+        header = next((cells for _, cells in rows if {*titles} <= {*map(plain, cells)}), None)
+        column = 2 if header is None else column_named(header, COUNT_COLUMNS)
+        if column is not None:
+            counts = {line: "".join(cells[column : column + 1]) for line, cells in rows}
             rows = [(line, cells[:column] + cells[column + 1 :]) for line, cells in rows]
-        links = _numbered(rows, titles[:2], labels)
+        links = _numbered(rows, titles, labels)
         lines = {
             frozenset(ends): (*ends, _count(counts.get(n, ""), n)) for n, ends in links.items()
         }
@@ -68,12 +68,14 @@ def read_wireframe(source: Any, labels: Sequence[str]) -> Array:
 
 
 def _count(cell: str, line: int) -> int:
-    count = to_count(cell, line) if cell else 0
-    if count > MOST_SEMILANDMARKS:
+    number = to_number(cell or "0")
+    count = -1 if number is None else np.nan_to_num(number)  # R and pandas write NA or NaN for none
+    if count not in range(MOST_SEMILANDMARKS + 1):
         raise ShapegasError(
-            f"line {line}: a curve takes at most {MOST_SEMILANDMARKS} semilandmarks"
+            f"line {line}: {quoted(cell)} is no count of semilandmarks; a curve takes at most "
+            f"{MOST_SEMILANDMARKS}"
         )
-    return count
+    return int(count)
 
 
 def _rows(source: Any) -> list[Row]:

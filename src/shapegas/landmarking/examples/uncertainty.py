@@ -25,7 +25,7 @@ def general_radii(found: Located, cascade: Cascade) -> Array:
     rough, (shapes, likeness) = found.rough, found.refined
     unlike_as_a_whole = np.log(1.02 - likeness[0].mean())
     if rough.deviations is not None:
-        logarithms = 1.33 + 0.72 * unlike_as_a_whole + 0.95 * np.log(rough.deviations + 1e-3)
+        logarithms = 1.48 + 0.72 * unlike_as_a_whole + 0.95 * np.log(rough.deviations + 1e-3)
     else:
         path = np.vstack([rough.shape[sites_of(rough.shape)], shapes[:-1]]) - shapes[-1]
         wandering = np.log(np.sqrt(np.mean(np.abs(path) ** 2, axis=0)) / rough.shape.std() + 0.003)
