@@ -110,6 +110,8 @@ def test_transfer_uses_the_photos_and_leaves_a_page(wings, tmp_path):
     assert carried.points[0] == pytest.approx(wings.shapes[0], abs=1e-9)
     assert np.linalg.norm(carried.points - wings.shapes, axis=2).mean() < 1
     assert (tmp_path / "points-report.html").read_text("utf-8").count("<image") == 20
+    lone = shapegas.transfer(wings.fitted, {"w00": {"fork": wings.shapes[0, 1]}}).points
+    assert np.linalg.norm(lone[:, 0] - wings.shapes[:, 1], axis=1).mean() < 1
 
 
 def test_transfer_goes_on_without_photos_that_have_gone(wings, tmp_path):

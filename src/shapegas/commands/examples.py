@@ -27,7 +27,7 @@ from shapegas.specimen import (
 )
 
 SMALLEST_RADIUS = 3  # pixels
-SUGGESTIVE, CLEAR = 0.75, 4  # standard errors
+SUGGESTIVE, CLEAR = 1.2, 4  # standard errors
 
 
 def annotated(

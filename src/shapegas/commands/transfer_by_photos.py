@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from shapegas.arrays import Array
+from shapegas.arrays import Array, Points, Shapes
 from shapegas.commands.teaching import taught
 from shapegas.edits import Edits
 from shapegas.formats import in_frame
+from shapegas.landmarking.appearance.prior import spread
 from shapegas.landmarking.examples.batch import fit_batch
 from shapegas.landmarking.examples.guided import place_from_guesses
 from shapegas.landmarking.examples.landmarker import ExampleLandmarker
@@ -17,12 +18,16 @@ from shapegas.report.accuracy_text import training_remarks
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import Doubt, Frame, Severity, Skipped, Specimen
 
+HELPERS = 8  # of the study's own landmarks, which make a shape of one or two named points
+
 
 def on_the_photos(
-    guesses: Sequence[Specimen], sources: Collection[str], workers: Workers
+    guesses: Sequence[Specimen], landmarks: Shapes, sources: Collection[str], workers: Workers
 ) -> tuple[list[Specimen], Array, tuple[str, ...]]:
     """The specimens with better points and any doubts of them; each one's quality; and remarks."""
-    pixels = [replace(in_frame(one, Frame.Y_DOWN), frame=Frame.Y_DOWN) for one in guesses]
+    count = len(guesses[0].labels)
+    helpers = landmarks[:, spread(landmarks.shape[1], HELPERS if count < 3 else 0)]
+    pixels = [_in_pixels(one, own) for one, own in zip(guesses, helpers)]
     examples = taught(
         [
             replace(one, mirrored=None, in_model=None, doubts=())
@@ -48,11 +53,20 @@ def on_the_photos(
             quality.append(0.0)
             continue
         placement = next(placements)
-        points = in_frame(replace(entry, landmarks=placement.landmarks), guess.frame).landmarks
+        points = in_frame(
+            replace(entry, landmarks=placement.landmarks[:count]), guess.frame
+        ).landmarks
         doubts = () if guess.name in sources else placement.doubts
         lost = any(doubt.severity == Severity.FAILED for doubt in doubts)
         doubts, in_model = (*guess.doubts, *doubts), guess.in_model and not lost
         found.append(replace(guess, landmarks=points, doubts=doubts, in_model=in_model))
         quality.append(placement.quality)
-    said = training_remarks(examples)[:2] if len(sources) > 1 else []
+    said = training_remarks(examples)[:2] if len(sources) > 1 and count >= 3 else []
     return found, np.array(quality), (*said, *examples.remarks)
+
+
+def _in_pixels(guess: Specimen, helpers: Points) -> Specimen:
+    labels = (*guess.labels, *(f"\0helper {number}" for number in range(len(helpers))))
+    points = np.vstack([np.asarray(guess.landmarks), helpers])
+    turned = in_frame(replace(guess, landmarks=points, labels=labels), Frame.Y_DOWN)
+    return replace(turned, frame=Frame.Y_DOWN)

@@ -1,27 +1,23 @@
 """The divisions of a ruler or a chequered scale, wherever it lies in a photo.
 
-The spectra of small tiles point to stripes. Lines of pixels across those stripes are then searched
-for a long run of evenly spaced marks.
+Lines of pixels across any stripes are searched for a long run of evenly spaced marks.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft, ndimage, signal
+from scipy import ndimage, signal
 
 from shapegas.arrays import Array
 from shapegas.geometry.plane import as_points
 from shapegas.pictures.grid import size_of
 from shapegas.pictures.picture import Picture
 from shapegas.specimen import Ruler
+from shapegas.tracing.stripes import NARROWEST, stripes
 
 LONGEST = 2400  # pixels that are looked at
-TILE = 64
-CANDIDATES = 5  # tiles of each coarseness
 REACH = 14  # pixels of a tile, on either side of its middle, in which lines are tried
-NARROWEST = 4.2  # pixels of a division: the grain of a picture is often as even, but finer
 FAINTEST = 5  # levels of grey
 FEWEST_TICKS, FEWEST_SQUARES = 10, 3  # dark ones, or light ones
 GAP_CHANGE = 0.2  # from one gap to the next
@@ -58,7 +54,7 @@ def read_ruler(picture: Picture) -> tuple[Ruler | None, str]:
     found = [
         reading
         for level, image in enumerate(levels)
-        for middle, across in _stripes(image, level > 0)
+        for middle, across in stripes(image, level > 0)
         for reading in _readings(levels, level, middle, across)
     ]
     if not found:
@@ -84,45 +80,6 @@ def _divides(fine: Run, coarse: Run) -> bool:
     """Whether a whole number of its divisions make one of the other's."""
     times = _times(fine, coarse)
     return abs(times / max(round(times), 1) - 1) < SAME
-
-
-def _stripes(image: Array, may_be_squares: bool) -> Iterator[tuple[complex, complex]]:
-    """The middles of the most striped tiles, and the way across their stripes."""
-    padded = np.pad(image, TILE // 2, "edge")
-    tiles = sliding_window_view(padded, (TILE, TILE))[:: TILE // 2, :: TILE // 2]
-    taper = np.outer(np.hanning(TILE), np.hanning(TILE)).astype(np.float32)
-    tiles = (tiles - (tiles * taper).sum(axis=(2, 3), keepdims=True) / taper.sum()) * taper
-    power = np.abs(fft.rfft2(tiles)) ** 2
-    waves = fft.rfftfreq(TILE) + 1j * fft.fftfreq(TILE)[:, None]
-    # An edge has power all along one line of the spectrum, but stripes only at their own place.
-    around = 0.3 * power.mean(axis=(2, 3), keepdims=True) + 500
-    for way in (-1, 1):
-        beside = (waves * TILE + 2.2 * way * _way(waves)).round()
-        columns = np.abs(beside.real).clip(0, TILE // 2).astype(int)
-        around = around + power[..., beside.imag.astype(int), columns]
-    in_range = (np.abs(waves) > 3 / TILE) & (np.abs(waves) < 1 / NARROWEST)
-    peaks = (power * in_range / around).reshape(*tiles.shape[:2], -1)
-    scores = peaks.max(axis=2)
-    scores *= scores == ndimage.maximum_filter(scores, 3)
-    for best in np.argsort(-scores, axis=None)[:CANDIDATES]:
-        row, column = np.unravel_index(best, scores.shape)
-        wave = waves.ravel()[peaks[row, column].argmax()]
-        if scores[row, column] > 2:
-            near = power[row, column] * (np.abs(waves - wave) < 1.5 / TILE)
-            middle, across = complex(column, row) * (TILE // 2), _way((near * waves).sum())
-            yield middle, across
-            # Squares give little of a direction but by their sides.
-            side = _way(
-                _way((power[row, column] * _way(waves) ** 4 * np.abs(waves) ** 2).sum()) ** 0.25
-            )
-            if may_be_squares:
-                yield from (
-                    (middle, one) for one in (side, 1j * side) if abs((one / across).real) > 0.5
-                )
-
-
-def _way(vector: Any) -> Any:
-    return np.exp(1j * np.angle(vector))
 
 
 def _readings(levels: list[Array], level: int, middle: complex, across: complex) -> Iterator[Run]:
