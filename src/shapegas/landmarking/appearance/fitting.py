@@ -113,6 +113,8 @@ def _searched(
     further = [(CONVINCING, partial(search.starts, pyramid, 4 * STARTS, wide=True))]
     if either_side and not search.sides.all():
         further.insert(0, (SURE, partial(flipped.starts, pyramid, STARTS)))
+    elif either_side:
+        further.insert(0, (SURE, partial(search.turned_over, pyramid, best.start)))
     for enough, starts in further:
         if _confidence(model, pyramid, best) < enough:
             other = _best(model, pyramid, starts(), TRIES, method)

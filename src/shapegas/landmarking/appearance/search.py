@@ -98,6 +98,12 @@ class Search:
         )
         return Start(0, complex(centre), abs(start.turn) * np.exp(1j * self.usual[3]), mirrored)
 
+    def turned_over(self, pyramid: Pyramid, start: Start) -> list[Start]:
+        """At the same place and size, but on the other side, at each likely angle."""
+        centre = complex(replace(pyramid, mirrored=True).facing(np.array(start.centre)))
+        turns = abs(start.turn) * np.exp(1j * self._angles(1))
+        return [Start(0, centre, turn, not start.mirrored) for turn in turns]
+
     def radius_in(self, size: tuple[int, int]) -> float:
         return float(np.exp(self.usual[2]) * np.sqrt(size[0] * size[1]))
 

@@ -13,6 +13,7 @@ from shapegas.arrays import Array
 from shapegas.geometry.plane import as_complex
 from shapegas.landmarking.appearance.model import Example
 from shapegas.landmarking.examples.looks import (
+    SMALLEST_RADIUS,
     Look,
     Reduction,
     close_window,
@@ -75,6 +76,11 @@ class HeatMaps:
             reduction, variation, len(shapes), _share(examples), angle, none, none, none
         )
         return untrained.taught(chain.from_iterable(lessons))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the object takes more than the usual patches to be seen in its photo."""
+        return bool(self.share * np.sqrt(PATCHES) < SMALLEST_RADIUS)
 
     def taught(self, lessons: Iterable[Lesson]) -> "HeatMaps":
         gram, cross = self.gram, self.cross

@@ -54,9 +54,23 @@ def find(
 ) -> tuple[Sighting, Sighting]:
     """In a wide look, and in a close one. `sides` is the factor by which each must be better."""
     first = _in_box(maps, picture, sides, box) if box is not None else _search(maps, picture, sides)
-    pose = maps.variation.pose(first.shape)
-    window = close_window(maps.variation.mean, *pose, first.look.window.mirrored)
-    return first, _sighting(maps, _look(maps, picture, window), pose)
+    centre, turn = maps.variation.pose(first.shape)
+    side = first.look.window.mirrored
+    close = _close(maps, picture, (centre, turn), side)
+    if not maps.is_small:
+        return first, close
+    # From afar, a small object shows little more than its place.
+    if np.isfinite(sides).all():
+        centre = complex(facing(picture, np.array(centre), True))
+        other = _close(maps, picture, (centre, np.conj(turn) * np.exp(2j * maps.angle)), not side)
+        if other.heat / np.sqrt(sides[int(not side)]) > close.heat / np.sqrt(sides[int(side)]):
+            close, side = other, not side
+    return close, _close(maps, picture, maps.variation.pose(close.shape), side)
+
+
+def _close(maps: HeatMaps, picture: Picture, pose: tuple[complex, complex], side: bool) -> Sighting:
+    window = close_window(maps.variation.mean, *pose, side)
+    return _sighting(maps, _look(maps, picture, window), pose)
 
 
 def adapted(
@@ -81,7 +95,7 @@ def _search(maps: HeatMaps, picture: Picture, sides: Array, may_be_turned: bool 
     rounds = [
         (product(usual, [0]), SURE),
         (product(np.setdiff1d(allowed, usual), [0]), FAINT),
-        (product(allowed, [1, 2, 3] * may_be_turned), 0),
+        (product(allowed, [1, 2, 3] * (may_be_turned and not maps.is_small)), 0),
     ]
     for poses, enough in rounds:
         for side, quarter in poses:
@@ -95,13 +109,12 @@ def _search(maps: HeatMaps, picture: Picture, sides: Array, may_be_turned: bool 
 
 
 def _in_box(maps: HeatMaps, picture: Picture, sides: Array, box: Array) -> Sighting:
-    mean, tried = maps.variation.mean, []
-    turned = mean * np.exp(1j * maps.angle)
+    turned, tried = maps.variation.mean * np.exp(1j * maps.angle), []
     scale = abs(box[1] - box[0]) / np.hypot(np.ptp(turned.real), np.ptp(turned.imag))
     for side in np.flatnonzero(np.isfinite(sides)):
         middle = facing(picture, box, bool(side)).mean()
         pose = middle - scale * box_centre(turned), scale * np.exp(1j * maps.angle)
-        one = _sighting(maps, _look(maps, picture, close_window(mean, *pose, bool(side))), pose)
+        one = _close(maps, picture, pose, bool(side))
         tried.append((one.heat / sides[side], one))
     return max(tried, key=lambda pair: pair[0])[1]
 
