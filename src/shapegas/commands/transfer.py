@@ -89,7 +89,7 @@ def transfer(
             from shapegas.commands.transfer_by_photos import on_the_photos  # slow to import
 
             try:
-                specimens, quality, said = on_the_photos(specimens, study.landmarks, given, workers)
+                specimens, quality, said = on_the_photos(specimens, study, given, workers)
             except ShapegasError as error:
                 said = (f"The photos were not used, so the points are less exact: {error}.",)
             remarks += said

@@ -46,7 +46,7 @@ def _placed(landmarker: ExampleLandmarker, is_alone: bool, specimen: Specimen) -
     found = [plain.finished(photo, [one]) for one in (rough, rough._replace(shape=guess))]
     if is_alone and (landmarker.locator.heat_maps or specimen.doubts or found[0].doubts):
         found.append(landmarker.finished(photo, landmarker.locator.roughs(photo)))
-    return min(found, key=partial(_doubtfulness, None if specimen.doubts else found[1]))
+    return min(found, key=partial(_doubtfulness, found[1] if specimen.in_model else None))
 
 
 def _doubtfulness(trusted: Placement | None, placement: Placement) -> float:
