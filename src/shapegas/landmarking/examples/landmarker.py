@@ -33,6 +33,7 @@ from shapegas.vision import networks
 from shapegas.vision.weights import DINO
 
 GOOD_ENOUGH = 0.06  # radii: a network does not improve on so small an error
+CLEARLY_BETTER = 0.8  # of the error: the network is less exact on an edge, so a tie goes against it
 TRIED_WITH_NETWORKS = 24  # held-out examples
 
 
@@ -121,7 +122,9 @@ class ExampleLandmarker(Landmarker):
             return replace(locator_of(number), heat_maps=seen.heat_maps(trials[number][0]))
 
         other = validated(observed, with_heat_maps, shorter, workers, "Testing the network")
-        if _capped_error(other, other.tested) >= _capped_error(plain, other.tested):
+        if _capped_error(other, other.tested) >= CLEARLY_BETTER * _capped_error(
+            plain, other.tested
+        ):
             return replace(self, accuracy=plain)
         locator = replace(self.locator, heat_maps=seen.heat_maps(np.arange(count)))
         # Heat maps that learn from the photos too grow surer than they were here.
