@@ -22,14 +22,14 @@ PEER_SPECIMENS = 4
 def run():
     accuracy, speed = [], []
     shapegas.build([bone.surface for bone in shapegas.synthetic.bones(3)], jobs=1)  # compiles
-    for name in ("molars", "mouse-skulls"):
+    for name in ("molars", "mouse-skulls", "femora", "hip-bones"):
         folder = data(f"surfaces/{name}")
         files = sorted((folder / "meshes").iterdir())
         study, each = _timed_build(files)
         turned, turns = _turned(files)
         restored = shapegas.build(turned).landmarks @ turns.swapaxes(1, 2)
         for pose, landmarks in (("as scanned", study.landmarks), ("turned at random", restored)):
-            accuracy.append([name, pose, *_scored(study.names, landmarks, folder).values()])
+            accuracy.append([name, pose, *scored(study.names, landmarks, folder).values()])
         applying = seconds(lambda s=study, f=files: shapegas.apply(s.model, f[:8], jobs=1), 1) / 8
         theirs = peer("icp_cpd", PEER, 512, *files[: PEER_SPECIMENS + 1])["seconds"]
         speed.append([name, theirs, each, theirs / each, applying, theirs / applying])
@@ -48,20 +48,17 @@ def _timed_build(inputs):
     return study, (time.process_time() - start) / len(inputs)
 
 
-def _whole(specimen):
-    return specimen.surface.reload() if specimen.surface.reload else specimen.surface
-
-
 def _turned(files):
     turns = Rotation.random(len(files), np.random.default_rng(1)).as_matrix()
     specimens = read_inputs(files).entries
     surfaces = [
-        shapegas.Surface(_whole(s).vertices @ t, _whole(s).faces) for s, t in zip(specimens, turns)
+        shapegas.Surface(s.surface.whole.vertices @ t, s.surface.whole.faces)
+        for s, t in zip(specimens, turns)
     ]
     return [replace(s, surface=surface) for s, surface in zip(specimens, surfaces)], turns
 
 
-def _scored(names, landmarks, folder):
+def scored(names, landmarks, folder):
     labels = tuple(map(str, range(landmarks.shape[1])))
     rows = [shapegas.Specimen(n, landmarks=one, labels=labels) for n, one in zip(names, landmarks)]
     with tempfile.TemporaryDirectory() as scratch:

@@ -11,6 +11,7 @@ from .commands.convert import convert as convert
 from .commands.demo import demo as demo
 from .commands.evaluate import evaluate as evaluate
 from .commands.fit import fit as fit
+from .commands.measure import measure as measure
 from .commands.sample import sample as sample
 from .commands.train import train as train
 from .commands.transfer import transfer as transfer

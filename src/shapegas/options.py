@@ -5,7 +5,7 @@ The command line and the functions' docstrings are both made from `OPTIONS`.
 
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
@@ -39,7 +39,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class ReadOptions(Settings):
-    """How files become specimens."""
+    """How files become specimens. Where `--label` is not one number, it is in `labels`."""
 
     objects: str = "largest"
     label: int | None = None
@@ -51,6 +51,23 @@ class ReadOptions(Settings):
     open: bool = False
     dimensions: int | None = None
     minus_one: str = "auto"
+    holes: str = "auto"
+    labels: tuple[str, ...] = ()
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
+        words = words_of(arguments.get("label"))
+        if len(words) == 1 and words[0].removeprefix("-").isdecimal():
+            return super().among({**arguments, "label": int(words[0]), "labels": ()})
+        return super().among({**arguments, "label": None, "labels": words} if words else arguments)
+
+    def changed(self) -> dict[str, Any]:
+        return {name.replace("labels", "label"): one for name, one in super().changed().items()}
+
+    @property
+    def segment(self) -> str:
+        """The name of the one segment to take from a Slicer segmentation, if any."""
+        return self.labels[0] if len(self.labels) == 1 and "=" not in self.labels[0] else ""
 
     def __post_init__(self) -> None:
         require_choice("objects", self.objects, ("largest", "all"))
@@ -63,7 +80,8 @@ class ReadOptions(Settings):
             require_range("scale", self.scale, 1e-30, 1e30)
         if self.min_size is not None:
             require_range("min_size", self.min_size, 0, 10**12)
-        require_one_of(label=self.label, threshold=self.threshold)
+        require_choice("holes", self.holes, ("auto", "fill", "parts"))
+        require_one_of(label=self.labels or self.label, threshold=self.threshold)
 
 
 @dataclass(frozen=True)
@@ -76,8 +94,12 @@ class LandmarkOptions(Settings):
     trim: bool = False
     grey: bool = False
     seed: int = 0
+    template: tuple[str, ...] = ()
+    damage: str = "estimate"
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "template", words_of(self.template))
+        require_choice("damage", self.damage, ("estimate", "shape"))
         require_choice("mirror", self.mirror, ("auto", "never"))
         require_range("seed", self.seed, 0, 2**32 - 1)
         if self.landmarks is not None:
@@ -95,6 +117,8 @@ class ModelOptions(Settings):
     slide_by: str = "bending"
     tangent: str = "orthogonal"
     divisor: str = "n-1"
+    keep_size: bool = False
+    poses: str = "together"
 
     @property
     def share(self) -> float:
@@ -111,10 +135,23 @@ class ModelOptions(Settings):
         require_choice("slide_by", self.slide_by, ("bending", "procrustes"))
         require_choice("tangent", self.tangent, ("orthogonal", "scaled", "none"))
         require_choice("divisor", self.divisor, ("n-1", "n"))
+        require_choice("poses", self.poses, ("together", "apart"))
+
+
+def words_of(given: Any) -> tuple[str, ...]:
+    """An option that can be repeated, as it would be typed: from one value, a list or a dict."""
+    if isinstance(given, Mapping):
+        return tuple(f"{name}={value}" for name, value in given.items())
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(map(str, given))
+    return () if given is None else (str(int(given) if isinstance(given, float) else given),)
 
 
 class Option(NamedTuple):
-    """`kind` is what the command line takes. `python` says what else a function accepts."""
+    """`kind` is what the command line takes. `python` says what else a function accepts.
+
+    A `list` is rows of numbers, and a `set` is text; both can be repeated.
+    """
 
     meaning: str
     kind: type = str
@@ -139,7 +176,45 @@ OPTIONS = {
         metavar="PHOTO,X,Y|PHOTO,L,T,R,B",
         python="Or a tuple of the same.",
     ),
-    "label": Option("Take this value of a label image or volume.", int),
+    "label": Option(
+        "Take this value of a label image or volume, or this segment. Several are parts.",
+        set,
+        "[NAME=]N",
+        "Or a list, or a dict by name.",
+    ),
+    "evaluate.label": Option("Take this value of a label image.", int),
+    "part": Option(
+        "One part of every specimen, in place of INPUT.", set, "NAME=INPUT", "Or a dict of inputs."
+    ),
+    "holes": Option(
+        "Fill holes and cavities, or make them parts. Auto: parts, if there are other parts.",
+        metavar="auto|fill|parts",
+    ),
+    "poses": Option(
+        "Model the parts as they lie, or their shapes and their poses apart.", str, "together|apart"
+    ),
+    "keep_size": Option("Model size and shape together, in the input's unit.", bool),
+    "template": Option(
+        "Your own mesh, to carry to every specimen.", set, "[PART=]FILE", "Or a dict by part."
+    ),
+    "build.side": Option(
+        "Give the model the side of this specimen or group; by default, that of most.",
+        metavar="NAME|COLUMN=VALUE",
+    ),
+    "damage": Option(
+        "Estimate what a broken specimen lacks, or count it as shape.", str, "estimate|shape"
+    ),
+    "at": Option(
+        "The shape that these groups and covariates predict.",
+        set,
+        "'sex=F,age=60'",
+        "Or a dict, or a list of either.",
+    ),
+    "map": Option("Where, and in which direction, each term changes the shape.", bool),
+    "length": Option("The distance between two named points.", set, "[NAME=]A,B"),
+    "angle": Option(
+        "The angle at B, or between the lines from A to B and from C to D.", set, "[NAME=]A,B,C[,D]"
+    ),
     "threshold": Option("Trace at this value, in the picture's own range.", float),
     "channel": Option("Trace in this channel.", str, "|".join(CHANNELS)),
     "min_size": Option("Pass over objects with fewer pixels.", float),
@@ -173,9 +248,9 @@ OPTIONS = {
         str,
         "NAME",
     ),
-    "landmarks": Option("How many to place: by default 144, or 512 on surfaces.", int),
+    "landmarks": Option("How many to place on each part: by default 144, or 512 on surfaces.", int),
     "mirror": Option("Whether left and right may be mixed.", str, "auto|never"),
-    "trim": Option("A stalk or a limb that ends at different lengths is not shape.", bool),
+    "trim": Option("A stalk, limb or shaft that ends at different lengths is not shape.", bool),
     "seed": Option("The same seed gives the same results; the default is 0.", int),
     "model": Option("The kind of model.", str, "linear|mixture|polar|polynomial|neural"),
     "variance": Option("The share that the kept modes hold; the default is 0.95.", float),
@@ -217,7 +292,9 @@ OPTIONS = {
     "sample.modes": Option("Both limits of each of the first N modes.", int, "N"),
     "count": Option("N shapes drawn at random.", int, "N"),
     "plausible": Option("Take the nearest plausible shape instead.", bool),
-    "size": Option("The shapes' centroid size; the default is 1.", float),
+    "size": Option(
+        "The shapes' centroid size. By default it is real for meshes, and else 1.", float
+    ),
     "grey": Option("Ignore colour.", bool),
     "refine": Option("First slide the landmarks until the textures agree.", bool),
     "box": Option(

@@ -1,5 +1,6 @@
 """What a file holds about one specimen, whatever its format."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
@@ -14,6 +15,7 @@ from shapegas.pictures.picture import Picture
 
 Result = TypeVar("Result")
 FEWEST_SPECIMENS = 3
+HOLE = re.compile(r"-hole[0-9]*$")  # how the name of a part that is a hole in another ends
 
 
 class Frame(StrEnum):
@@ -44,12 +46,18 @@ class Curve:
 class Surface:
     """A triangle mesh, or a point cloud when it has no faces.
 
-    A large scan is held as a light copy; `reload` then gives the whole of it.
+    A large scan is held as a light copy; `reload` then gives the whole of it. `values` are a
+    number or a vector for each vertex, by name, for formats that can hold them.
     """
 
     vertices: Points
     faces: Array
     reload: "Callable[[], Surface] | None" = None
+    values: Mapping[str, Array] = field(default_factory=dict)
+
+    @property
+    def whole(self) -> "Surface":
+        return self.reload() if self.reload else self
 
 
 class Severity(IntEnum):
@@ -189,7 +197,8 @@ class Specimen:
 
     def without_points(self) -> "Specimen":
         """Its outline or mesh takes more memory than all that is made of it."""
-        return replace(self, landmarks=None, labels=(), curves=(), surface=None, parts={})
+        parts = {name: Specimen(one.name, one.source) for name, one in self.parts.items()}
+        return replace(self, landmarks=None, labels=(), curves=(), surface=None, parts=parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,6 +219,16 @@ class Skipped:
 
 
 Entry = Specimen | Skipped
+
+
+def hole_name(part: str, number: int) -> str:
+    return f"{part}-hole{number + 1 if number else ''}"
+
+
+def sources_of(entry: Entry) -> list[str]:
+    """Its file, and those of any parts."""
+    parts = entry.parts.values() if isinstance(entry, Specimen) else ()
+    return list(dict.fromkeys([entry.source, *(part.source for part in parts)]))
 
 
 def specimens_among(entries: Iterable[Entry]) -> list[Specimen]:

@@ -166,11 +166,12 @@ def test_the_commands_work_on_meshes(cli, tmp_path, monkeypatch):
     carried = np.loadtxt("tips.csv", delimiter=",", skiprows=1, usecols=(2, 3, 4))
     assert distances(carried, np.vstack([bone.landmarks for bone in BONES])).mean() < 4
     mean = trimesh.load("mean.ply")
-    assert mean.is_volume and len(mean.vertices) == 512
+    assert mean.is_volume and len(mean.vertices) == 5000
 
 
 @pytest.mark.parametrize(
-    ("name", "error", "mirrored"), [("molars", 11.85, 29), ("mouse-skulls", 3.5, 0)]
+    ("name", "error", "mirrored"),
+    [("molars", 11.85, 29), ("mouse-skulls", 3.5, 0), ("hip-bones", 3.67, 9)],
 )
 def test_landmarks_agree_with_peoples(data, tmp_path, name, error, mirrored):
     folder, scorer = data / "surfaces" / name, data.parent / "tools" / "score_surfaces.py"

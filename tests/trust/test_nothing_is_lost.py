@@ -198,8 +198,10 @@ def test_merged_labels_and_a_repeated_option_are_not_silent(tmp_path, cli):
         "labels 1, 2 were merged"
         in cli("convert", tmp_path / "a.nii", "-o", tmp_path / "a.ply").out
     )
-    done = cli("convert", tmp_path / "a.nii", "--label", 1, "--label", 2, "-o", tmp_path / "b.ply")
-    assert done.status == 2 and "--label" in done.err
+    done = cli(
+        "convert", tmp_path / "a.nii", "--threshold", 0, "--threshold", 1, "-o", tmp_path / "b.ply"
+    )
+    assert done.status == 2 and "--threshold" in done.err
 
 
 def test_running_out_of_memory_is_one_sentence(out, cli, monkeypatch):

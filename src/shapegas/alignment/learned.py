@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shapegas.alignment.poses import in_posture, usual_posture
 from shapegas.alignment.procrustes import from_tangent, procrustes_mean, to_tangent, turned_to
 from shapegas.alignment.sliding import learn_passes, repeat_passes
 from shapegas.arrays import Array, Points, Shapes
 from shapegas.errors import ShapegasError
-from shapegas.geometry.superimpose import best_rotation, preshape
+from shapegas.geometry.superimpose import best_rotation, centroid_size, preshape
 from shapegas.options import ModelOptions
 
 _VALUES_AT_ONCE = 1 << 20
@@ -21,6 +22,8 @@ class Alignment:
     """`reference` is the mean shape: centred, of size 1, and facing as most inputs did.
 
     Shapes are turned to `start`, then slide towards each of `targets`, if there are `sliders`.
+    With `bodies`, each part is first put into its place in the `posture`. With `keeps_size`,
+    aligned shapes have their own sizes, and need no projection.
     """
 
     reference: Points
@@ -29,6 +32,14 @@ class Alignment:
     sliders: Array
     slide_by: str
     tangent: str
+    keeps_size: bool = False
+    bodies: Array | None = None
+    posture: Points | None = None
+
+    def posed(self, shapes: Shapes) -> Shapes:
+        if self.bodies is None or self.posture is None:
+            return shapes
+        return in_posture(shapes, self.posture, self.bodies)
 
     def apply(self, shapes: Shapes) -> Shapes:
         """Aligned tangent coordinates, for one shape or a stack."""
@@ -41,24 +52,38 @@ class Alignment:
         aligned = np.empty(stack.shape)
         step = 1 + _VALUES_AT_ONCE // self.reference.size
         for first in range(0, len(stack), step):
-            block = turned_to(stack[first : first + step], self.start)
+            posed = self.posed(stack[first : first + step])
+            block = turned_to(posed, self.start)
             block = repeat_passes(block, self.targets, self.sliders, self.slide_by)
-            aligned[first : first + step] = to_tangent(block, self.reference, self.tangent)
+            aligned[first : first + step] = (
+                block * centroid_size(posed)[:, None, None]
+                if self.keeps_size
+                else to_tangent(block, self.reference, self.tangent)
+            )
         return aligned.reshape(shapes.shape)
 
     def restore(self, aligned: Shapes) -> Shapes:
         """Undo the tangent projection, which slightly distorts shapes far from the mean."""
-        return from_tangent(aligned, self.reference, self.tangent)
+        return aligned if self.keeps_size else from_tangent(aligned, self.reference, self.tangent)
 
 
 def learn_alignment(
-    shapes: Shapes, options: ModelOptions = _DEFAULTS, sliders: Array | None = None
+    shapes: Shapes,
+    options: ModelOptions = _DEFAULTS,
+    sliders: Array | None = None,
+    bodies: Array | None = None,
 ) -> Alignment:
-    """Learn from complete shapes. `sliders` has rows of landmark indices: before, slide, after."""
+    """Learn from complete shapes. `sliders` has rows of landmark indices: before, slide, after.
+
+    `bodies` numbers the part of each landmark, where their poses are to be taken out.
+    """
     shapes = np.asarray(shapes)
     if shapes.ndim != 3 or shapes.shape[2] not in (2, 3) or not shapes.size:
         raise ShapegasError(f"shapes must be (specimens, landmarks, 2 or 3), not {shapes.shape}")
     sliders = np.array([] if sliders is None else sliders, int).reshape(-1, 3)
+    posture = None if bodies is None else usual_posture(shapes, bodies)
+    if bodies is not None and posture is not None:
+        shapes = in_posture(shapes, posture, bodies)
     reference = start = procrustes_mean(shapes)
     targets = np.empty((0, *reference.shape))
     if len(sliders):
@@ -66,7 +91,17 @@ def learn_alignment(
         start = turned_to(shapes[:1], reference)[0]
         slid, targets = learn_passes(shapes, start, sliders, options.slide_by)
         reference = preshape(slid.mean(axis=0))
-    return Alignment(reference, start, targets, sliders, options.slide_by, options.tangent)
+    return Alignment(
+        reference,
+        start,
+        targets,
+        sliders,
+        options.slide_by,
+        options.tangent,
+        options.keep_size,
+        bodies,
+        posture,
+    )
 
 
 def sliding_remark(alignment: Alignment, shapes: Shapes, names: Sequence[str]) -> tuple[str, ...]:

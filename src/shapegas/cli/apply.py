@@ -6,10 +6,19 @@ import click
 from shapegas.cli import options
 
 
-@options.named("groups", "anchors", "keep", *options.READING, "division", *options.RUNNING)
+@options.named(
+    "groups",
+    "anchors",
+    "keep",
+    "damage",
+    *options.READING,
+    *options.PARTS,
+    "division",
+    *options.RUNNING,
+)
 @click.command("apply", short_help="Landmark and score new specimens with a model.")
 @click.argument("model", type=options.PATH)
-@options.inputs
+@options.inputs_or_parts
 @options.output("NEW", "Folder for the results.")
 def command(model: Path, inputs: tuple[str, ...], out: Path, **typed: Any) -> int:
     """Landmark and score new specimens with MODEL, a model.npz, which does not change."""

@@ -7,13 +7,26 @@ from shapegas.cli import options
 
 
 @options.named(
-    *("groups", "landmarks", "method", "mirror", "trim", "anchors", "exclude", "keep"),
-    *("trace", "object", *options.READING, "division", "wireframe"),
+    *(
+        "groups",
+        "landmarks",
+        "method",
+        "mirror",
+        "side",
+        "template",
+        "trim",
+        "damage",
+        "anchors",
+        "exclude",
+        "keep",
+    ),
+    *("trace", "object", *options.READING, *options.PARTS, "division", "wireframe"),
+    *("keep_size", "poses"),
     *("model", "variance", "modes", "missing", "sliders", "slide_by", "tangent", "divisor", "seed"),
     *options.RUNNING,
 )
 @click.command("build", short_help="Place landmarks; write a shape model and a report.")
-@options.inputs
+@options.inputs_or_parts
 @options.output("OUT", "Folder for the results.")
 def command(inputs: tuple[str, ...], out: Path, **typed: Any) -> int:
     """Take images, outlines, meshes, volumes or landmark files to landmarks, a model and a report.

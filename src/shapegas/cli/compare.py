@@ -7,7 +7,17 @@ from shapegas.cli import options
 
 
 @options.named(
-    *("groups", "by", "subject", "permutations", "outliers", "distances", "covariance", "quality"),
+    *(
+        "groups",
+        "by",
+        "subject",
+        "permutations",
+        "map",
+        "outliers",
+        "distances",
+        "covariance",
+        "quality",
+    ),
     *("repeatability", "observer", "pairs", "warp", "seed", "report", "overwrite"),
 )
 @click.command("compare", short_help="Group differences, allometry, classification and more.")
@@ -21,7 +31,7 @@ def command(out: Path, **typed: Any) -> int:
     from shapegas.cli.console import say, showing_progress
     from shapegas.cli.tables import show_table
     from shapegas.commands.compare import compare
-    from shapegas.statistics.files import TITLES
+    from shapegas.statistics.files import MAP_MESH, TITLES
 
     with showing_progress():
         found = compare(out, **options.given(typed))
@@ -32,5 +42,6 @@ def command(out: Path, **typed: Any) -> int:
     for remark in found.remarks:
         if remark not in found.cautions:
             say(remark)
-    say(f"Added to {out}: {', '.join(f'{name}.csv' for name in found.tables)}")
+    files = [f"{name}.csv" for name in found.tables] + [MAP_MESH] * (found.mesh is not None)
+    say(f"Added to {out}: {', '.join(files)}")
     return 0

@@ -10,16 +10,25 @@ if TYPE_CHECKING:
 
 
 @options.named(
-    "apply_scale", "side", "keep", "trace", "object", *options.READING, "jobs", "overwrite"
+    "apply_scale",
+    "side",
+    "keep",
+    "trace",
+    "object",
+    *options.READING,
+    *options.PARTS,
+    "jobs",
+    "overwrite",
 )
 @click.command("convert", short_help="Convert between landmark, outline and mesh formats.")
-@options.inputs
+@options.inputs_or_parts
 @options.output("FILE", "File to write; {name} in its name gives a file for each specimen.")
 def command(inputs: tuple[str, ...], out: Path, **settings: Any) -> int:
     """Write the points of INPUT in another format. A folder of results gives its landmarks.
 
     The suffix of FILE chooses the format: .csv, .tps, .nts, .morphologika.txt, .txt (MorphoJ),
-    .mrk.json, .pts, .particles or .svg; and for surfaces .ply, .stl, .obj or .off.
+    .mrk.json, .pts, .particles or .svg; and for surfaces .ply, .stl, .obj, .off, .vtk or .vtp.
+    Results give their dense meshes in those, and their model for Scalismo in .h5.
     """
     from shapegas.cli.console import say, showing_progress
     from shapegas.commands.convert import convert

@@ -12,12 +12,14 @@ from shapegas.options import ReadOptions, option
 Decorator = Callable[[Any], Any]
 
 PATH = click.Path(path_type=Path)
-READING = tuple(field.name for field in fields(ReadOptions))
+READING = tuple(one.name for one in fields(ReadOptions) if one.name not in ("holes", "labels"))
+PARTS = ("part", "holes")
 RUNNING = ("jobs", "scheduler", "report", "overwrite")
-_TYPES: dict[type, Any] = {Path: PATH, tuple: str, list: str}
+_TYPES: dict[type, Any] = {Path: PATH, tuple: str, list: str, set: str}
 _SHORT = {"count": ["-n"]}
 
 inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+inputs_or_parts = click.argument("inputs", nargs=-1, metavar="INPUT...")
 
 
 def named(*names: str) -> Decorator:
@@ -56,9 +58,9 @@ def _option(command: str, name: str) -> click.Option:
         type=_TYPES.get(kind, kind),
         nargs=2 if kind is tuple else 1,
         multiple=True,
-        callback=_rows if kind is list else _once,
+        callback=_rows if kind is list else _all if kind is set else _once,
         metavar=metavar or None,
-        help=f"{meaning} Repeat it for more." if kind is list else meaning,
+        help=f"{meaning} Repeat it for more." if kind in (list, set) else meaning,
     )
 
 
@@ -67,6 +69,10 @@ def _once(context: click.Context, option: click.Parameter, typed: tuple[Any, ...
     if len(set(typed)) > 1:
         raise click.BadParameter(f"it was given {len(typed)} times, but takes only one value")
     return typed[0] if typed else None
+
+
+def _all(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> Any:
+    return typed or None
 
 
 def _rows(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> Any:

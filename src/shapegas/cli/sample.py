@@ -6,7 +6,9 @@ import click
 from shapegas.cli import options
 
 
-@options.named("scores", "sd", "modes", "count", "plausible", "size", "seed", "overwrite")
+@options.named(
+    "at", "groups", "scores", "sd", "modes", "count", "plausible", "size", "seed", "overwrite"
+)
 @click.command("sample", short_help="Shapes at given scores, or drawn from the model.")
 @click.argument("model", type=options.PATH)
 @options.output("FILE", "Any landmark format, by its suffix; or a mesh, for a model of surfaces.")

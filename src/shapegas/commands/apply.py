@@ -17,6 +17,7 @@ from shapegas.commands.reading import (
 from shapegas.commands.scales import Scale, Scaling
 from shapegas.commands.writing import check_apart, claiming, command_words, write_study
 from shapegas.errors import ShapegasError
+from shapegas.formats import inputs_or_parts
 from shapegas.landmarking.checks.review import review
 from shapegas.landmarking.group import place_all
 from shapegas.landmarking.prepare import prepare_all
@@ -34,14 +35,17 @@ from shapegas.wording import listed
 @documented
 def apply(
     model: Place | Model | Study,
-    inputs: Any,
+    inputs: Any = None,
     out: Place | None = None,
     *,
     groups: Any = None,
     anchors: GivenPoints | None = None,
     keep: Names | None = None,
+    damage: str | None = None,
     objects: str | None = None,
-    label: int | None = None,
+    label: Any = None,
+    part: Any = None,
+    holes: str | None = None,
     threshold: float | None = None,
     channel: str | None = None,
     min_size: float | None = None,
@@ -81,12 +85,15 @@ def apply(
     scaling = Scaling.of(scale, division, unit)
     typed["scale"] = scaling.common
     typed = {name: value for name, value in typed.items() if value is not None}
+    inputs = inputs_or_parts(inputs, part)
     require_files(groups, anchors, keep)
     check_apart(model, out)
     learned = load_model(model)
     not_carried = ["scale", "unit"]
     if label is not None or threshold is not None:
-        not_carried += ["label", "threshold"]
+        not_carried += ["label", "labels", "threshold"]
+    elif part is not None and not learned.read_options.segment:
+        not_carried += ["labels"]
     read_options = ReadOptions.among(
         vars(learned.read_options) | dict.fromkeys(not_carried) | typed
     )
@@ -96,6 +103,8 @@ def apply(
         raise ShapegasError(f"--{option} does not go with this model, which uses the networks")
     if kind == "examples":  # `fit` searches photos; here landmarks are taken as they are given
         kind, landmarker = "landmarks", vars(landmarker)["given"]
+    if damage is not None:
+        landmarker = replace(landmarker, options=replace(landmarker.options, damage=damage))
     with (
         claiming(out, report, overwrite, [model, inputs, groups, anchors, keep]),
         start_workers(jobs, scheduler, out) as workers,
@@ -103,9 +112,8 @@ def apply(
         entries, remarks = learned.read(inputs, read_options, workers)
         edits, unmatched = read_edits(entries, anchors, keep=keep)
         entries = edits.applied_to(with_their_origins(entries))
-        entries = prepare_all(
-            scaling.applied_to(entries, groups, workers), read_options.open, kind
-        )[1]
+        entries = scaling.applied_to(entries, groups, workers)
+        entries = prepare_all(entries, read_options.open, kind, bool(landmarker.wholes))[1]
         entries, placements = place_all(landmarker, entries, workers)
         reviewed = review(
             specimens_among(entries),
@@ -118,7 +126,7 @@ def apply(
         )
         study = with_groups(replace(score_study(learned, entries, reviewed), edits=edits), groups)
         study = classified(study, study)
-        typed = {"groups": groups, "keep": keep} | typed | scaling.typed
+        typed = {"groups": groups, "keep": keep, "damage": damage} | typed | scaling.typed
         command = command_words(["apply", model], inputs, typed)
         study = replace(study, remarks=(*remarks, *unmatched, *study.remarks), command=command)
         return write_study(study, out, report, overwrite, workers)

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from shapegas.commands.reading import (
     GivenPoints,
@@ -16,12 +19,14 @@ from shapegas.commands.reading import (
 )
 from shapegas.commands.routes import Reading, first_that_holds, readings
 from shapegas.commands.scales import Scale, Scaling
+from shapegas.commands.sides import chosen_for_side, on_its_side
 from shapegas.commands.writing import claiming, command_words, write_study
 from shapegas.edits import Edits
 from shapegas.errors import ShapegasError, require_choice
+from shapegas.formats import inputs_or_parts
 from shapegas.landmarking.checks.review import Review, review
 from shapegas.landmarking.contract import Landmarker
-from shapegas.landmarking.group import learn_landmarker, place_all
+from shapegas.landmarking.group import learn_landmarker, place_and_complete
 from shapegas.landmarking.methods import BUILD_METHODS
 from shapegas.landmarking.prepare import NOUNS, prepare_all
 from shapegas.models import MODELS
@@ -36,21 +41,26 @@ from shapegas.specimen import Entry, require_enough, specimens_among
 
 @documented
 def build(
-    inputs: Any,
+    inputs: Any = None,
     out: Place | None = None,
     *,
     groups: Any = None,
     landmarks: int | None = None,
     method: str = LandmarkOptions.method,
     mirror: str = LandmarkOptions.mirror,
+    side: str | None = None,
+    template: Any = None,
     trim: bool = False,
+    damage: str = LandmarkOptions.damage,
     anchors: GivenPoints | None = None,
     exclude: Names | None = None,
     keep: Names | None = None,
     objects: str = ReadOptions.objects,
     trace: str = "auto",
     object: Any = None,
-    label: int | None = None,
+    label: Any = None,
+    part: Any = None,
+    holes: str = ReadOptions.holes,
     threshold: float | None = None,
     channel: str | None = None,
     min_size: float | None = None,
@@ -60,6 +70,8 @@ def build(
     open: bool = False,
     dimensions: int | None = None,
     minus_one: str = ReadOptions.minus_one,
+    keep_size: bool = False,
+    poses: str = ModelOptions.poses,
     model: str = ModelOptions.model,
     variance: float | None = None,
     modes: int | None = None,
@@ -98,7 +110,11 @@ def build(
     model_options = ModelOptions.among(arguments)
     require_choice("method", method, BUILD_METHODS)
     require_choice("model", model, MODELS)
+    inputs = inputs_or_parts(inputs, part)
     side_files = [groups, anchors, exclude, keep, sliders, wireframe]
+    side_files += [
+        w if Path(w).exists() else w.split("=", 1)[-1] for w in landmark_options.template
+    ]
     require_files(*side_files)
     with (
         claiming(out, report, overwrite, [inputs, *side_files]),
@@ -107,8 +123,9 @@ def build(
         ways = readings(inputs, read_options, trace, object, workers, landmark_options)
         edited = partial(read_edits, anchors=anchors, exclude=exclude, keep=keep, groups=groups)
         scaled = partial(scaling.applied_to, groups=groups, workers=workers)
+        sided = partial(chosen_for_side, side, groups=groups)
         found = first_that_holds(
-            ways, partial(_landmarked, edited, scaled, landmark_options, open, workers)
+            ways, partial(_landmarked, edited, scaled, sided, landmark_options, open, workers)
         )
         learned, on_the_model = learn_model(
             found.kind,
@@ -128,7 +145,7 @@ def build(
         )
         del found  # a large group has room for few copies
 
-        typed = {"groups": groups, "sliders": sliders, "keep": keep, "object": object}
+        typed = {"groups": groups, "sliders": sliders, "keep": keep, "object": object, "side": side}
         typed |= {"wireframe": wireframe, "trace": None if trace == "auto" else trace}
         typed |= read_options.changed() | landmark_options.changed() | model_options.changed()
         typed |= scaling.typed
@@ -149,6 +166,7 @@ class Landmarked(NamedTuple):
 def _landmarked(
     edited: Callable[[list[Entry]], tuple[Edits, tuple[str, ...]]],
     scaled: Callable[[list[Entry]], list[Entry]],
+    sided: Callable[[list[Entry]], set[str]],
     options: LandmarkOptions,
     open_curves: bool,
     workers: Workers,
@@ -161,10 +179,13 @@ def _landmarked(
     kind, entries = prepare_all(entries, open_curves, reading.kind)
     if kind == "pictures":
         options = replace(options, method="picture")
-    if options.trim and kind != "outlines":
-        raise ShapegasError(f"--trim is for outlines, and these have {NOUNS[kind]}")
-    landmarker = learn_landmarker(kind, entries, options, workers)
-    entries, placements = place_all(landmarker, entries, workers)
+    if options.trim and kind in ("landmarks", "pictures"):
+        raise ShapegasError(f"--trim is for outlines and surfaces, and these have {NOUNS[kind]}")
+    if len(options.template) > {"surfaces": 1, "parts": np.inf}.get(kind, 0):
+        raise ShapegasError("--template takes one mesh, for surfaces, or one for each part")
+    chosen, landmarker = sided(entries), learn_landmarker(kind, entries, options, workers)
+    landmarker, entries, placements = place_and_complete(landmarker, entries, workers)
+    landmarker, placements = on_its_side(landmarker, entries, placements, chosen)
     reviewed = review(
         require_enough(entries),
         placements,

@@ -55,8 +55,6 @@ def export(
                 f"Mirror images, left on their own side so that they lie on their sources {named}. "
                 "Reflect them before any alignment, or pass --side common."
             )
-    if not {"marks", "frame"} & set(writer.keeps) and specimens[0].frame == Frame.RAS:
-        remarks.append("The coordinates are in RAS, which this format cannot state.")
     return (*remarks, *write_specimens(path, specimens, overwrite, inputs))
 
 
@@ -77,4 +75,6 @@ def _reflected(specimen: Specimen) -> Specimen:
     first = np.arange(points.shape[1]) == 0
     across = np.nanmin(points[:, 0]) + np.nanmax(points[:, 0])
     reflected = moved(specimen, lambda own: np.where(first, across - own, own))
+    if mesh := reflected.surface:
+        reflected = replace(reflected, surface=replace(mesh, faces=mesh.faces[:, ::-1]))
     return replace(reflected, mirrored=False, picture=None)

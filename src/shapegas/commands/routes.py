@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from shapegas.commands.pointer import with_pointer
 from shapegas.errors import NoNetworks, ShapegasError, require_choice
-from shapegas.formats import read_inputs, read_pictures
+from shapegas.formats import PartInputs, read_inputs, read_pictures
 from shapegas.formats.registry import Kind, kind_of
 from shapegas.landmarking.checks.photos import is_held
 from shapegas.landmarking.checks.review import TOO_MANY_FAILED
@@ -50,6 +50,7 @@ def readings(
     method = wanted and wanted.method
     require_choice("trace", trace, ("auto", "plain", "networks"))
     steering = [name for name in options.changed() if name not in ("scale", "unit")]
+    steering += ["part"] * isinstance(inputs, PartInputs)
     remarks: tuple[str, ...] = ()
     if method == "picture" or trace == "networks" or pointer is not None:
         if trace == "plain" or steering:

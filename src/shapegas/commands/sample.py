@@ -1,11 +1,15 @@
 """`sample`: shapes at given scores, or drawn from a model."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from shapegas.alignment import centroid_size
 from shapegas.arrays import Array, Points, Shapes
+from shapegas.commands.predicting import predictions
 from shapegas.commands.reading import Place
 from shapegas.commands.writing import check_apart
 from shapegas.errors import ShapegasError, require_range
@@ -16,7 +20,7 @@ from shapegas.options import documented
 from shapegas.results.model import Model
 from shapegas.results.store import load_model
 from shapegas.results.study import Study
-from shapegas.specimen import Curve, Specimen, Surface
+from shapegas.specimen import Curve, Specimen
 
 MOST_POINTS = 50_000_000
 
@@ -26,12 +30,14 @@ def sample(
     model: Place | Model | Study,
     out: Place | None = None,
     *,
+    at: Any = None,
+    groups: Any = None,
     scores: Any = None,
     sd: Any = None,
     modes: int | None = None,
     count: int | None = None,
     plausible: bool = False,
-    size: float = 1.0,
+    size: float | None = None,
     seed: int = 0,
     overwrite: bool = False,
 ) -> Shapes:
@@ -47,9 +53,10 @@ def sample(
     Returns
     -------
     (shapes, landmarks, dimensions) array
-        Those of `scores`, `sd`, `modes` and `count`, in that order. Scores left off a row are 0.
+        Those of `at`, `scores`, `sd`, `modes` and `count`, in that order. Scores left off a row
+        are 0.
     """
-    require_range("size", size, 1e-30, 1e30)
+    require_range("size", 1 if size is None else size, 1e-30, 1e30)
     require_range("seed", seed, 0, 2**32 - 1)
     check_apart(model, out)
     learned = load_model(model)
@@ -57,6 +64,8 @@ def sample(
         raise ShapegasError(learned.problem)
     linear, own = learned.linear, learned.shape
     parts: list[tuple[list[str], Shapes]] = []
+    predicted = [] if at is None else predictions(model, at, groups)
+    parts += [([one.name], one.shape[None]) for one in predicted]
     if scores is not None:
         rows = _rows(scores)
         parts.append((_numbered("scores", len(rows)), linear.reconstruct(rows)))
@@ -75,14 +84,18 @@ def sample(
         parts.append((_numbered("sample", count), own.sample(count, seed)))
     parts = parts or [(["mean"], linear.mean[None])]
     shapes = np.concatenate([shapes for _, shapes in parts])
-    shapes = size * learned.alignment.restore(
-        own.nearest_plausible(shapes) if plausible else shapes
-    )
+    shapes = learned.alignment.restore(own.nearest_plausible(shapes) if plausible else shapes)
+    is_mesh = out is not None and writer_of(Path(out), overwrite).kind is Kind.SCAN
+    scales = np.full(len(shapes), learned.usual_scale if is_mesh else 1.0)
+    if size is not None:
+        scales = size / centroid_size(shapes)
+    elif is_mesh and not learned.alignment.keeps_size:
+        scales[: len(predicted)] *= [one.growth for one in predicted]
     if out is not None:
-        _write(
-            learned, [name for names, _ in parts for name in names], shapes, Path(out), overwrite
-        )
-    return shapes
+        names = [name for names, _ in parts for name in names]
+        specimens = map(partial(_specimen, learned, Path(out), is_mesh), names, shapes, scales)
+        write_specimens(Path(out), list(specimens), overwrite)
+    return shapes * scales[:, None, None]
 
 
 def _rows(given: Any) -> Array:
@@ -103,17 +116,18 @@ def _numbered(stem: str, count: int) -> list[str]:
     return [f"{stem}{number:0{len(str(count))}}" for number in range(1, count + 1)]
 
 
-def _write(model: Model, names: list[str], shapes: Shapes, path: Path, overwrite: bool) -> None:
-    is_mesh = writer_of(path, overwrite).kind is Kind.SCAN
-    if is_mesh and not len(model.faces):
-        raise ShapegasError(f"{path} needs a surface, but this model has only landmarks: try .csv")
+def _specimen(
+    model: Model, path: Path, is_mesh: bool, name: str, shape: Points, scale: float
+) -> Specimen:
+    blank, points = Specimen(name, frame=model.frame), scale * shape
+    if is_mesh:
+        from shapegas.results.meshes import model_mesh
 
-    def specimen(name: str, shape: Points) -> Specimen:
-        if is_mesh:
-            return Specimen(name, surface=Surface(shape, model.faces), frame=model.frame)
-        if path.suffix.lower() == ".svg" and model.kind == "outlines":  # a drawing wants the line
-            outline = Curve(shape, closed=len(model.links) == len(shape))
-            return Specimen(name, curves=(outline,), frame=model.frame)
-        return Specimen(name, landmarks=shape, labels=model.labels, frame=model.frame)
-
-    write_specimens(path, list(map(specimen, names, shapes)), overwrite)
+        if not len(model.faces):
+            raise ShapegasError(
+                f"{path} needs a surface, but this model has only landmarks: try .csv"
+            )
+        return replace(blank, surface=model_mesh(model, shape, scale))
+    if path.suffix.lower() == ".svg" and model.kind == "outlines":  # a drawing wants the line
+        return replace(blank, curves=(Curve(points, closed=len(model.links) == len(shape)),))
+    return replace(blank, landmarks=points, labels=model.labels)

@@ -80,7 +80,12 @@ def transfer(
             doubt = study.doubts[rows[name]]
             raise ShapegasError(f"no points can be carried from {name}, as {doubt}: name another")
         require_on_specimen(study, rows[name], points)
-    labels, carried = carry(study.landmarks, study.aligned, {rows[n]: p for n, p in given.items()})
+    labels, carried = carry(
+        study.landmarks,
+        study.aligned,
+        {rows[n]: p for n, p in given.items()},
+        study.model.layout.bodies,
+    )
     specimens = study.with_points(LandmarkSet(study.names, carried, Layout(labels)))
     quality, inputs = study.quality, [named, *study.files.values()]
     page = _page_beside(out, overwrite, inputs, specimens if report else [])

@@ -24,7 +24,7 @@ FITS_BETTER = 3  # times nearer, in the other frame
 def has_photos(study: Study) -> bool:
     """A mask shows nothing but the outline, which the study has matched already."""
     pictured = [(one.source, one.picture) for one in study.specimens if one.picture]
-    masks = study.model.kind == "outlines" and not study.model.route
+    masks = study.model.kind in ("outlines", "parts") and not study.model.route
     masks = masks and all(p.path is None or p.name == Path(source).name for source, p in pictured)
     all_have_one = len(pictured) == len(study.landmarks) and any(p.exists for _, p in pictured)
     return study.landmarks.shape[2] == 2 and all_have_one and not masks
@@ -51,7 +51,10 @@ def named_on(
 
 def require_on_specimen(study: Study, row: int, named: dict[str, list[float]]) -> None:
     landmarks, specimen = study.landmarks[row], study.specimens[row]
-    points, is_dense = np.array(list(named.values())), study.model.kind in ("outlines", "surfaces")
+    points, is_dense = (
+        np.array(list(named.values())),
+        study.model.kind in ("outlines", "surfaces", "parts"),
+    )
     gaps = _gaps(landmarks, points, study.model.kind == "outlines")
     if points.shape[1] == 3:
         other, cause = (

@@ -11,6 +11,8 @@ from typing import Any
 from shapegas import statistics
 from shapegas.commands.reading import Place
 from shapegas.errors import ShapegasError
+from shapegas.formats import PartInputs
+from shapegas.options import words_of
 from shapegas.results import store
 from shapegas.results.study import Study
 from shapegas.results.tables import TABLES
@@ -25,7 +27,12 @@ from shapegas.runtime.publish import (
 from shapegas.runtime.workers import SERIAL, Workers
 
 REPORT_FILE = "report.html"
-OUTDATED = (REPORT_FILE, store.MEAN_FILE, *statistics.FILES)  # by a new study, unless replaced
+OUTDATED = (
+    REPORT_FILE,
+    *store.OPTIONAL_FILES,
+    *statistics.FILES,
+)  # by a new study, unless replaced
+REPEATED = ("part", "label", "template")
 
 
 @contextmanager
@@ -113,9 +120,14 @@ def command_words(
     """The command line that does the same, with placeholders for what was passed in memory."""
     items = inputs if isinstance(inputs, list | tuple) else [inputs]
     words = [str(word) if isinstance(word, str | PathLike) else "MODEL" for word in start]
-    words += map(str, items) if all(isinstance(i, str | PathLike) for i in items) else ["INPUT"]
+    if isinstance(inputs, PartInputs):
+        typed = {"part": inputs.words, **typed}
+    else:
+        words += map(str, items) if all(isinstance(i, str | PathLike) for i in items) else ["INPUT"]
     for key, value in typed.items():
-        if value is not None and value is not False:
+        if key in REPEATED:
+            words += [word for one in words_of(value) for word in (f"--{key}", one)]
+        elif value is not None and value is not False:
             words.append(f"--{key.replace('_', '-')}")
             if value is not True:
                 is_plain = isinstance(value, str | PathLike | int | float)

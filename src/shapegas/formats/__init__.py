@@ -2,8 +2,9 @@
 
 from shapegas.formats.common.frames import in_frame
 from shapegas.formats.common.names import match_names
+from shapegas.formats.inputs.parts import PartInputs, inputs_or_parts
 from shapegas.formats.inputs.search import find_pictures
-from shapegas.formats.inputs.specimens import Inputs, read_inputs, read_named_points
+from shapegas.formats.inputs.specimens import Inputs, read_inputs, read_named_points, read_template
 from shapegas.formats.inputs.untraced import read_pictures
 from shapegas.formats.output import write_specimens
 from shapegas.formats.tables.groups import join_groups
@@ -17,8 +18,10 @@ from shapegas.formats.tables.writing import write_table
 
 __all__ = [
     "Inputs",
+    "PartInputs",
     "find_pictures",
     "in_frame",
+    "inputs_or_parts",
     "join_groups",
     "match_names",
     "read_inputs",
@@ -27,6 +30,7 @@ __all__ = [
     "read_pairs",
     "read_pictures",
     "read_sliders",
+    "read_template",
     "read_wireframe",
     "write_specimens",
     "write_table",

@@ -14,10 +14,11 @@ from shapegas.formats.common.points import all_points
 from shapegas.formats.common.text import naming
 from shapegas.formats.registry import WRITERS, Format, Kind, suffix_of, without_suffix
 from shapegas.runtime.publish import check_free, publishing
-from shapegas.specimen import Frame, Specimen
+from shapegas.specimen import Frame, Specimen, Surface
 from shapegas.wording import listed
 
 EACH = "{name}"  # in a file's name, it asks for a file for each specimen
+PART = "{part}"  # and for each of its parts
 
 
 def writer_of(path: Path, overwrite: bool = False) -> Format:
@@ -43,6 +44,7 @@ def write_specimens(
     """
     writer = writer_of(path, overwrite)
     with naming(path):
+        specimens = [_in_one_piece(specimen) for specimen in specimens]
         _require_fitting(specimens, writer)
         specimens, remarks = _fitted(specimens, writer)
         if writer.single and len(specimens) > 1 and EACH not in path.name:
@@ -50,7 +52,7 @@ def write_specimens(
             remarks.append(f"This format holds one specimen, so each has a file in {path.parent}.")
         files = {path.name: specimens}
         if EACH in path.name:
-            names = _file_names([specimen.name for specimen in specimens])
+            names = file_names([specimen.name for specimen in specimens])
             files = {path.name.replace(EACH, name): [s] for name, s in zip(names, specimens)}
         with publishing(path.parent, overwrite, inputs=inputs) as folder:
             for name, some in files.items():
@@ -81,6 +83,8 @@ def _fitted(specimens: Sequence[Specimen], writer: Format) -> tuple[Sequence[Spe
     stated = [specimen.frame for specimen in specimens]
     if 2 in dimensions:
         stated.insert(0, writer.frame)
+    elif not {"marks", "frame"} & set(writer.keeps):  # so that they lie on the meshes
+        stated.insert(0, Frame.LPS)
     frame = next((frame for frame in stated if frame != Frame.UNSTATED), Frame.UNSTATED)
     if lost := [s.name for s in specimens if is_flipped(s.frame, frame) and not picture_size(s)]:
         remarks.append(
@@ -100,6 +104,20 @@ def _fitted(specimens: Sequence[Specimen], writer: Format) -> tuple[Sequence[Spe
     if "groups" not in writer.keeps and columns:
         remarks.append(f"This format holds no groups, so these were left out: {listed(columns)}.")
     return specimens, remarks
+
+
+def _in_one_piece(specimen: Specimen) -> Specimen:
+    """Parts that have not been through `build` go side by side."""
+    parts = [one for one in specimen.parts.values() if one.curves or one.surface]
+    if not parts:
+        return specimen
+    meshes, surface = [one.surface.whole for one in parts if one.surface], None
+    if meshes:
+        firsts = np.cumsum([0, *(len(one.vertices) for one in meshes)])
+        faces = np.vstack([one.faces + first for one, first in zip(meshes, firsts)])
+        surface = Surface(np.vstack([one.vertices for one in meshes]), faces)
+    curves = tuple(curve for one in parts for curve in one.curves)
+    return replace(specimen, curves=curves, surface=surface, parts={})
 
 
 def _complete(specimen: Specimen) -> Specimen:
@@ -125,7 +143,7 @@ def _in_one_order(specimens: Sequence[Specimen]) -> Sequence[Specimen]:
     return ordered
 
 
-def _file_names(names: Sequence[str]) -> list[str]:
+def file_names(names: Sequence[str]) -> list[str]:
     """Safe on every system, and different even where letter case is ignored."""
     safe = [re.sub(r'[\x00-\x1f<>:"/\\|?*]|^[.~]|[. ]$', "_", name[:60]) for name in names]
     safe = [re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)$", r"\1_", name) for name in safe]

@@ -35,12 +35,15 @@ class Format:
 
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
-_MESHES = (".ply", ".stl", ".obj", ".off")
+_MESHES = (".ply", ".stl", ".obj", ".off", ".vtk", ".vtp")
+SLICES = (".dcm", ".dicom", ".ima")  # a folder of these is one input
+_ITK = Format("scans.itk_volumes", (".mha", ".mhd", *SLICES), Kind.SCAN)
 
 READERS = (
     Format("images", _PICTURES, Kind.PICTURE),
     Format("scans.meshes", _MESHES, Kind.SCAN),
-    Format("scans.volumes", (".nii", ".nii.gz", ".nrrd", ".nhdr"), Kind.SCAN),
+    Format("scans.volumes", (".nii", ".nii.gz", ".nrrd", ".seg.nrrd", ".nhdr"), Kind.SCAN),
+    _ITK,
     Format("landmarks.tps", (".tps",)),
     Format("landmarks.nts", (".nts", ".dta")),
     Format("landmarks.morphologika", (".morphologika", ".morphologika.txt")),
@@ -91,7 +94,7 @@ def stem(path: Path) -> str:
 
 
 def reader_of(path: Path) -> Format | None:
-    return _READER_OF.get(suffix_of(path.name))
+    return _READER_OF.get(suffix_of(path.name)) or (_ITK if path.is_dir() else None)
 
 
 def kind_of(path: Path) -> Kind | None:

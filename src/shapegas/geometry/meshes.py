@@ -94,6 +94,11 @@ def closest_points(surface: Surface, points: Points, reach: float) -> Points:
     return found
 
 
+def farthest_first(places: Array, count: int) -> Array:
+    """Choose rows of six one by one, each the farthest from those before; gives each's nearest."""
+    return _farthest_first(np.ascontiguousarray(places.T, np.float32), count)
+
+
 def _require_extent(surface: Surface) -> None:
     vertices, faces = surface.vertices, surface.faces
     if np.abs(vertices).max() > 1e30:
@@ -106,6 +111,27 @@ def _require_extent(surface: Surface) -> None:
         raise ShapegasError("it has no area: its vertices lie on one line or at one point")
     if len(faces) and not any(area_vectors(vertices, some).any() for some in (faces[:9], faces)):
         raise ShapegasError("none of its triangles has any area")
+
+
+@kernel
+def _farthest_first(columns: Array, count: int) -> Array:
+    x, y, z, u, v, w = columns[0], columns[1], columns[2], columns[3], columns[4], columns[5]
+    squares = np.full(len(x), np.inf, np.float32)
+    bits = squares.view(np.int32)  # ordered as the floats are, and their maximum vectorises
+    owners = np.zeros(len(x), np.int32)
+    far = np.int64(0)
+    for chosen in range(count):
+        x0, y0, z0, u0, v0, w0 = x[far], y[far], z[far], u[far], v[far], w[far]
+        for i in range(len(x)):
+            square = (x[i] - x0) ** 2 + (y[i] - y0) ** 2 + (z[i] - z0) ** 2
+            square += (u[i] - u0) ** 2 + (v[i] - v0) ** 2 + (w[i] - w0) ** 2
+            owners[i] = chosen if square < squares[i] else owners[i]
+            squares[i] = min(square, squares[i])
+        packed = np.int64(0)
+        for i in range(len(x)):
+            packed = max(packed, np.int64(bits[i]) << 32 | np.int64(i))
+        far = packed & 0xFFFFFFFF
+    return owners
 
 
 @kernel

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from shapegas.landmarking.accuracy import Accuracy
+from shapegas.landmarking.completion.wholes import Wholes
 from shapegas.landmarks import Layout, Placement
 from shapegas.options import LandmarkOptions
 from shapegas.runtime.workers import Workers
@@ -17,6 +18,8 @@ class Landmarker(ABC):
     """All that was learned. A subclass adds fields of types that `records` can store.
 
     `held` gives the landmark that each anchor's label stands for. `remarks` are for the summary.
+    `wholes` complete a specimen that lacks something. With `other_side`, the model is the mirror
+    image of what was learned.
     """
 
     uses_networks: ClassVar[bool] = False
@@ -28,6 +31,21 @@ class Landmarker(ABC):
     several_kinds: bool = False
     remarks: tuple[str, ...] = ()
     accuracy: Accuracy | None = None
+    wholes: Wholes | None = None
+    other_side: bool = False
+
+    @property
+    def is_handed(self) -> bool:
+        """Whether it can tell a specimen from its mirror image."""
+        return False
+
+    @property
+    def may_mirror(self) -> bool:
+        return self.options.mirror == "auto" and self.is_handed
+
+    def informed(self, placements: Sequence[Placement]) -> Self:
+        """With the `wholes` that it needs, from its own results, all facing one way."""
+        return self
 
     @classmethod
     @abstractmethod

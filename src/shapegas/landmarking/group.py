@@ -10,10 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
-from shapegas.formats.common.points import all_points, moved
+from shapegas.formats.common.points import all_points, has_points, transformed
+from shapegas.landmarking.checks.rare_kinds import lacking_alike
 from shapegas.landmarking.contract import Landmarker, OutlineLandmarker
 from shapegas.landmarking.methods import landmarker_class
-from shapegas.landmarking.prepare import usual_frame
+from shapegas.landmarking.prepare import kind_of, usual_frame
+from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.landmarks import Placement
 from shapegas.options import LandmarkOptions
 from shapegas.runtime.workers import Workers
@@ -25,7 +27,10 @@ from shapegas.specimen import (
     axis_signs,
     or_skipped,
     require_enough,
+    signs_of,
 )
+
+MOST_WHOLES = 100
 
 
 def learn_landmarker(
@@ -48,11 +53,83 @@ def place_all(
     landmarker: Landmarker, entries: Sequence[Entry], workers: Workers
 ) -> tuple[list[Entry], list[Placement]]:
     """The entries without their points, and a placement for each that is not skipped."""
+    return _sorted_out(entries, _try_each(landmarker, entries, workers, "Placing landmarks"))
+
+
+def place_and_complete(
+    landmarker: Landmarker, entries: Sequence[Entry], workers: Workers
+) -> tuple[Landmarker, list[Entry], list[Placement]]:
+    """As `place_all`, for the group that it learned from: the whole ones complete the others."""
+    found = _try_each(landmarker, entries, workers, "Placing landmarks")
+    informed = _informed(landmarker, entries, found)
+    rows = [
+        row
+        for row, one in enumerate(found)
+        if informed is not landmarker
+        and isinstance(entries[row], Specimen)
+        and (isinstance(one, Skipped) or one.may_be_broken or np.isnan(one.landmarks).any())
+    ]
+    if rows:
+        again = _try_each(informed, [entries[row] for row in rows], workers, "Completing")
+        for row, one, is_kind in zip(rows, again, lacking_alike(again)):
+            one = found[row] if is_kind else one
+            found[row] = (
+                replace(one, is_odd=False, looks_cut=False) if isinstance(one, Placement) else one
+            )
+        informed = _informed(landmarker, entries, found)
+    return informed, *_sorted_out(entries, found)
+
+
+def place_one(landmarker: Landmarker, specimen: Specimen) -> Placement:
+    """In the specimen's own coordinates, whatever its frame, and on its side if that is settled."""
+    if specimen.mirrored is not None:
+        specimen = replace(specimen, mirrored=specimen.mirrored != landmarker.other_side)
+        landmarker = replace(landmarker, options=replace(landmarker.options, mirror="never"))
+    signs = None if landmarker.uses_networks else _signs(specimen, landmarker.frame)
+    placement = _whole(landmarker, _reflected(specimen, signs))
+    if signs is not None:
+        mirrored = bool(specimen.mirrored) or placement.mirrored
+        placement = replace(placement.moved(np.diag(signs)), mirrored=mirrored)
+    return (
+        replace(placement, mirrored=not placement.mirrored) if landmarker.other_side else placement
+    )
+
+
+def _whole(landmarker: Landmarker, specimen: Specimen) -> Placement:
+    """With what it lacks estimated, if the landmarker has learned enough for that."""
+    if landmarker.wholes and kind_of(specimen) == "landmarks":
+        from shapegas.landmarking.completion.mending import from_named_points
+
+        return from_named_points(landmarker, specimen)
+    fits = (
+        not isinstance(landmarker, OutlineLandmarker) or specimen.curve.closed == landmarker.closed
+    )
+    placement = landmarker.place(specimen) if fits else None
+    if landmarker.wholes and not (placement and placement.is_intact):
+        from shapegas.landmarking.completion.mending import mended, with_gaps_filled
+
+        mends = landmarker.options.damage == "estimate" and not landmarker.several_kinds
+        if mends and not specimen.parts and (placement is None or placement.may_be_broken):
+            placement = mended(landmarker, specimen, placement) or placement
+        if placement and np.isnan(placement.landmarks).any():
+            placement = with_gaps_filled(landmarker, placement)
+    if placement is None:
+        own, others = ("closed", "open") if specimen.curve.closed else ("open", "closed")
+        raise ShapegasError(f"its curve is {own}, and the others are {others} (see --open)")
+    return placement
+
+
+def _try_each(
+    landmarker: Landmarker, entries: Sequence[Entry], workers: Workers, task: str
+) -> list[Placement | Skipped]:
     workers = workers.sharing_memory() if landmarker.uses_networks else workers
-    with threadpool_limits(1):  # likewise
-        found = workers.map(
-            partial(or_skipped, partial(place_one, landmarker)), entries, "Placing landmarks"
-        )
+    with threadpool_limits(1):  # as in learning
+        return workers.map(partial(or_skipped, partial(place_one, landmarker)), entries, task)
+
+
+def _sorted_out(
+    entries: Sequence[Entry], found: Sequence[Placement | Skipped]
+) -> tuple[list[Entry], list[Placement]]:
     inputs: list[Entry] = []
     for entry, one in zip(entries, found):
         if isinstance(entry, Specimen):
@@ -62,19 +139,25 @@ def place_all(
     return inputs, [one for one in found if isinstance(one, Placement)]
 
 
-def place_one(landmarker: Landmarker, specimen: Specimen) -> Placement:
-    """In the specimen's own coordinates, whatever its frame, and on its side if that is settled."""
-    if isinstance(landmarker, OutlineLandmarker) and specimen.curve.closed != landmarker.closed:
-        own, others = ("open", "closed") if landmarker.closed else ("closed", "open")
-        raise ShapegasError(f"its curve is {own}, and the others are {others} (see --open)")
-    signs = None if landmarker.uses_networks else _signs(specimen, landmarker.frame)
-    if specimen.mirrored is not None:
-        landmarker = replace(landmarker, options=replace(landmarker.options, mirror="never"))
-    placement = landmarker.place(_reflected(specimen, signs))
-    if signs is None:
-        return placement
-    mirrored = bool(specimen.mirrored) or placement.mirrored
-    return replace(placement, landmarks=placement.landmarks * signs, mirrored=mirrored)
+def _informed(
+    landmarker: Landmarker, entries: Sequence[Entry], found: Sequence[Placement | Skipped]
+) -> Landmarker:
+    pairs = [
+        (entry, one)
+        for entry, one in zip(entries, found)
+        if isinstance(entry, Specimen)
+        and isinstance(one, Placement)
+        and entry.in_model is not False
+    ]
+    pairs = evenly_spaced(sorted(pairs, key=lambda pair: pair[1].quality), MOST_WHOLES)
+    facing = [
+        one.moved(
+            np.diag(signs_of([s], [one.mirrored], landmarker.frame, one.landmarks.shape[1])[0, 0])
+        )
+        for s, one in pairs
+    ]
+    with threadpool_limits(1):
+        return landmarker.informed(facing)
 
 
 def _signs(specimen: Specimen, frame: Frame) -> Array | None:
@@ -82,9 +165,10 @@ def _signs(specimen: Specimen, frame: Frame) -> Array | None:
 
     A surface goes to LPS on its own, and a picture's landmarker mirrors the pixels.
     """
-    turned = specimen.frame not in (frame, Frame.UNSTATED) and not specimen.surface
-    has_points = specimen.landmarks is not None or specimen.curves or specimen.surface
-    if not (has_points and (turned or specimen.mirrored)):
+    turned = {specimen.frame, frame} == {Frame.Y_UP, Frame.Y_DOWN} or (
+        specimen.frame not in (frame, Frame.UNSTATED) and kind_of(specimen) == "landmarks"
+    )
+    if not (has_points(specimen) and (turned or specimen.mirrored)):
         return None
     dimensions = all_points(specimen).shape[1]
     signs = axis_signs(specimen.frame, frame, dimensions) if turned else np.ones(dimensions)
@@ -96,4 +180,4 @@ def _signs(specimen: Specimen, frame: Frame) -> Array | None:
 def _reflected(specimen: Specimen, signs: Array | None) -> Specimen:
     if signs is None:
         return specimen
-    return replace(moved(specimen, lambda points: points * signs), mirrored=None)
+    return replace(transformed(specimen, np.diag(signs)), mirrored=None)

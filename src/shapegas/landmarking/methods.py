@@ -25,7 +25,7 @@ LANDMARKERS = {
     "landmarks": {"": "given.landmarker.GivenLandmarker"},
     "examples": {"": "examples.landmarker.ExampleLandmarker"},
     "pictures": {"picture": "picture.landmarker.PictureLandmarker"},
-    "parts": {"": "parts.PartsLandmarker"},
+    "parts": {"": "parts.landmarker.PartsLandmarker"},
 }
 OUTLINE_METHODS = tuple(LANDMARKERS["outlines"])
 BUILD_METHODS = (*OUTLINE_METHODS, *LANDMARKERS["pictures"])

@@ -24,12 +24,25 @@ NOUNS = {
 
 
 def prepare_all(
-    entries: Sequence[Entry], open_curves: bool = False, kind: str | None = None
+    entries: Sequence[Entry],
+    open_curves: bool = False,
+    kind: str | None = None,
+    or_points: bool = False,
 ) -> tuple[str, list[Entry]]:
-    """The group's kind, and its entries ready for a method. Those of another kind are skipped."""
+    """The group's kind, and its entries ready for a method. Those of another kind are skipped.
+
+    With `or_points`, a specimen that has only named points passes too.
+    """
     kind = kind or Counter(map(kind_of, require_enough(entries))).most_common(1)[0][0]
     prepared = partial(prepare, kind=kind, open_curves=open_curves)
-    return kind, [or_skipped(prepared, entry) for entry in entries]
+    return kind, [
+        entry if or_points and _has_only_points(entry) else or_skipped(prepared, entry)
+        for entry in entries
+    ]
+
+
+def _has_only_points(entry: Entry) -> bool:
+    return isinstance(entry, Specimen) and not entry.curves and kind_of(entry) == "landmarks"
 
 
 def prepare(specimen: Specimen, kind: str, open_curves: bool = False) -> Specimen:
@@ -38,6 +51,8 @@ def prepare(specimen: Specimen, kind: str, open_curves: bool = False) -> Specime
     own = kind_of(specimen)
     if own != kind and not (kind == "landmarks" and specimen.landmarks is not None):
         raise ShapegasError(f"it has {NOUNS[own]}, where the model takes {NOUNS[kind]}")
+    if kind == "parts" and open_curves:
+        raise ShapegasError("--open does not go with parts")
     if specimen.surface is not None and not specimen.source:  # a file's was checked on reading
         from shapegas.geometry.meshes import usable
 

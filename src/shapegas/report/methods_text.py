@@ -54,6 +54,8 @@ def _placing(study: Study) -> str:
             "by laying them out on the group's mean surface with Growing Neural Gas (Fritzke, "
             "1995) and carrying them to each specimen by non-rigid registration"
         )
+    elif options.method == "elastic" and model.kind == "parts":
+        how = "by matching each part to its own template, in the pose and on the side of the whole"
     elif options.method == "picture":
         how = (
             "by growing a Growing Neural Gas (Fritzke, 1995) on the edges of the group's mean "
@@ -66,10 +68,16 @@ def _placing(study: Study) -> str:
         )
     reading = {name.replace("_", " "): v for name, v in model.read_options.changed().items()}
     settings = {"random seed": options.seed, "mirroring": options.mirror} | reading
-    listed = "; ".join(f"{name}: {value}" for name, value in settings.items())
-    return (
-        f"On each {model.kind[:-1]}, {count} corresponding landmarks were placed {how} ({listed})."
+    listed = "; ".join(
+        f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
+        for name, value in settings.items()
     )
+    parts = ", ".join(dict.fromkeys(model.layout.parts))
+    each = f"specimen (in its parts {parts})" if parts else model.kind[:-1]
+    placed = f"On each {each}, {count} corresponding landmarks were placed {how} ({listed})."
+    if model.mesh is None:
+        return placed
+    return f"{placed} One mesh of {len(model.mesh.mean):,} vertices was carried along with them."
 
 
 def _sizing(study: Study) -> str:
@@ -86,13 +94,15 @@ def _exceptions(study: Study) -> list[str]:
         (
             int(study.estimated.sum()),
             "missing or cut-off landmark",
-            "estimated by thin-plate spline",
+            "estimated by thin-plate spline"
+            if study.radii is None
+            else "estimated from the posterior of a Gaussian model of the whole specimens",
         ),
         (
             int((study.trimmed > 0).sum()),
-            "outline",
-            f"trimmed of a stalk, a limb or a cut end ({study.trimmed.mean():.0%} of the perimeter "
-            "on average)",
+            "specimen",
+            f"trimmed of a stalk, a limb or a cut end ({study.trimmed.mean():.0%} of the "
+            f"{'perimeter' if study.landmarks.shape[2] == 2 else 'surface'} on average)",
         ),
         (
             sum(bool(doubt) and bool(kept) for doubt, kept in zip(study.doubts, study.included)),
@@ -117,7 +127,10 @@ def _modelling(study: Study) -> list[str]:
         if was_applied(study)
         else "aligned by generalised Procrustes analysis (Gower, 1975)"
     )
-    sentences = [f"The configurations were {aligned}{TANGENTS[modelling.tangent]}."]
+    ending = ", without scaling" if modelling.keep_size else TANGENTS[modelling.tangent]
+    sentences = [f"The configurations were {aligned}{ending}."]
+    if modelling.poses == "apart":
+        sentences.insert(0, "Each part was first moved and turned to its usual place in the whole.")
     if len(sliders):
         criterion = SLIDING[modelling.slide_by]
         sentences += [f"{counted(len(sliders), 'semilandmark')} slid to minimise {criterion}."]

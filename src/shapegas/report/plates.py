@@ -97,6 +97,12 @@ PLATES = (
         wide=True,
     ),
     Plate(
+        "Where the shape differs",
+        "The effect of each term at every point. Its p values are corrected over the whole shape.",
+        lambda study, style, _: (shape_drawings.effect_map(study, style, c) for c in study.maps),
+        wide=True,
+    ),
+    Plate(
         "Regression of shape",
         "Each specimen's place along the direction in which shape changes with a measurement. That "
         "direction is fitted, so even chance gives a slope: the compare command tests it.",

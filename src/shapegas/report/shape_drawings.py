@@ -138,6 +138,21 @@ def trend(study: Study, style: Style, by: Colouring) -> Drawing | None:
     return replace(drawing, variant=by.name, columns=1 if wide > 1.3 * tall else 2)
 
 
+def effect_map(study: Study, style: Style, contrast: str) -> Drawing:
+    """The mean, coloured by the effect; and again, only where that is significant."""
+    moves, p = study.maps[contrast].T
+    most, is_signed = float(np.abs(moves).max()) or 1.0, bool((moves < 0).any())
+    stops = (palette.BLUE, palette.BONE, palette.RED) if is_signed else style.heat.stops
+    low, shape = -most * is_signed, replace(style.heat, points=study.model.linear.mean, stops=stops)
+    panels = [
+        Panel([replace(shape, values=(shown - low) / (most - low))], title)
+        for title, shown in ((contrast, moves), ("Where p ≤ 0.05", moves * (p <= 0.05)))
+    ]
+    unit = f" ({study.model.unit})" if study.model.unit else ""
+    key = Key(f"{'Move outwards' if is_signed else 'Move'}{unit}", (), stops, low, most)
+    return Drawing("map", panels, columns=2, narrowest=240, key=key, variant=contrast)
+
+
 def _differences(
     name: str, style: Style, mean: Points, shapes: dict[str, Points], enlarge: bool = False
 ) -> Drawing:

@@ -6,17 +6,19 @@ from itertools import compress
 
 import numpy as np
 
-from shapegas.alignment import estimate_missing, learn_alignment, sliding_remark
+from shapegas.alignment import centroid_size, estimate_missing, learn_alignment, sliding_remark
 from shapegas.errors import ShapegasError
 from shapegas.formats import read_sliders
 from shapegas.landmarking.checks.review import Review
 from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.wireframe import links_of, sliders_of, wires_of
 from shapegas.models import advice, fit_linear, fit_model
+from shapegas.models.mesh import MeshModel, carried_along
 from shapegas.options import ModelOptions, ReadOptions
 from shapegas.records import Tree, to_tree
 from shapegas.results.model import Model
 from shapegas.results.scoring import included_rows
+from shapegas.results.sizes import size_problem, size_unit
 from shapegas.runtime.workers import SERIAL, Workers
 from shapegas.specimen import FEWEST_SPECIMENS, Specimen, signs_of
 from shapegas.vision.weights import DINO, SAM
@@ -44,13 +46,17 @@ def learn_model(
     specimens = list(compress(specimens, included))
     placements = list(compress(reviewed.placements, included))
     shapes = np.array([one.landmarks for one in placements], float)
-    shapes *= signs_of(
-        specimens, [one.mirrored for one in placements], landmarker.frame, shapes.shape[2]
-    )
+    signs = signs_of(specimens, [p.mirrored for p in placements], landmarker.frame, shapes.shape[2])
+    scales = np.array([one.scale or 1.0 for one in specimens])[:, None, None]
+    if options.keep_size:
+        signs = signs * scales
+    shapes *= signs
     if len(shapes) == 1:
         shapes = shapes.repeat(2, axis=0)
 
     layout, remarks = landmarker.layout, list[str]()
+    if options.poses == "apart" and not layout.bodies.any():
+        raise ShapegasError("--poses apart needs several parts: see --part and --label")
     if wires := wires_of(wireframe, layout.labels):
         layout = replace(layout, links=links_of(wires, layout.labels))
         landmarker = replace(landmarker, layout=layout)
@@ -65,11 +71,22 @@ def learn_model(
 
     sliding = None if sliders is None else read_sliders(sliders, layout.labels)
     estimated = estimate_missing(shapes)
-    alignment = learn_alignment(estimated, options, sliding)
+    layout = layout.reflected() if landmarker.other_side else layout
+    bodies = layout.bodies if options.poses == "apart" else None
+    alignment = learn_alignment(estimated, options, sliding, bodies)
+    sizes = centroid_size(alignment.posed(estimated)) * (1 if options.keep_size else scales.ravel())
+    if options.keep_size and (problem := size_problem(specimens, sizes, sizes > 0)):
+        raise ShapegasError(f"--keep-size needs sizes in one unit, but {problem}")
     remarks += sliding_remark(alignment, estimated, [one.name for one in specimens])
     del estimated  # a large group has room for few copies
     shapes = alignment.apply(estimate_missing(shapes, alignment.reference))
-    linear = fit_linear(shapes, options.divisor, workers)
+    linear, mesh = fit_linear(shapes, options.divisor, workers), None
+    if (
+        len(layout.mesh_faces)
+        and np.isfinite(own := np.array([p.landmarks for p in placements])).all()
+    ):
+        vertices = np.array([one.vertices for one in placements]) * signs
+        mesh = MeshModel.of(linear, shapes, carried_along(vertices, own * signs, shapes, layout))
     if not len(linear.modes) and kind != "examples":
         remarks.append("All specimens have the same shape, so there are no modes.")
     elif len(linear.modes) and options.model == "linear":
@@ -91,6 +108,9 @@ def learn_model(
         rim_norms=reviewed.rim_norms,
         weights=(str(DINO), str(SAM)) if finder or landmarker.uses_networks else (),
         accuracy=landmarker.accuracy,
+        mesh=mesh,
+        size=float(np.median(sizes)),
+        unit=size_unit(specimens[0]),
     )
     return model, tuple(remarks)
 

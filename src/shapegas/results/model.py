@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from shapegas.alignment import Alignment
-from shapegas.arrays import Array
+from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
 from shapegas.formats import Inputs, read_inputs, read_pictures
 from shapegas.landmarking.accuracy import Accuracy
@@ -15,10 +15,11 @@ from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.methods import landmarker_class
 from shapegas.landmarks import Layout
 from shapegas.models import LinearModel, ShapeModel
+from shapegas.models.mesh import MeshModel
 from shapegas.options import LandmarkOptions, ModelOptions, ReadOptions
 from shapegas.records import Record, Tree, from_tree
 from shapegas.runtime.workers import SERIAL, Workers
-from shapegas.specimen import Frame
+from shapegas.specimen import Frame, Surface
 from shapegas.statistics.classification import Classifier
 
 PLAINLY = "Each photo was traced against its background."
@@ -54,6 +55,10 @@ class Model:
         The pretrained networks that were used, if any, each with its revision.
     accuracy : Accuracy, optional
         Of a model that `train` made, on its own examples.
+    mesh : MeshModel, optional
+        Of surfaces: the dense mesh's mean and modes. Its triangles are `layout.mesh_faces`.
+    size : float, optional
+        The median centroid size, in the `unit` if there is one.
     """
 
     kind: str
@@ -73,6 +78,9 @@ class Model:
     rim_norms: RimNorms | None = None
     weights: tuple[str, ...] = ()
     accuracy: Accuracy | None = None
+    mesh: MeshModel | None = None
+    size: float | None = None
+    unit: str = ""
 
     @property
     def route(self) -> str:
@@ -80,6 +88,20 @@ class Model:
         if self.kind == "pictures":
             return BY_PICTURE
         return BY_NETWORKS if self.finder else PLAINLY if self.photo_norms else ""
+
+    @property
+    def usual_scale(self) -> float:
+        """What takes an aligned shape to the specimens' usual size."""
+        return 1.0 if self.model_options.keep_size else self.size or 1.0
+
+    def surface_of(self, shape: Points) -> Surface:
+        """The dense mesh for landmarks of the model's own side, in any pose."""
+        if self.mesh is None:
+            return Surface(shape, self.faces)
+        scores = self.linear.project(self.alignment.apply(shape))
+        return Surface(
+            self.mesh.around(shape, scores, self.linear, self.layout), self.layout.mesh_faces
+        )
 
     def read(self, inputs: Any, options: ReadOptions, workers: Workers = SERIAL) -> Inputs:
         """New specimens, by the same route."""

@@ -23,6 +23,8 @@ from shapegas.specimen import Entry, Skipped, Specimen, Surface
 MODEL_FILE = "model.npz"
 STUDY_FILE = "study.npz"
 MEAN_FILE = "mean.ply"
+POSES_FILE = "poses.csv"
+OPTIONAL_FILES = (MEAN_FILE, POSES_FILE)
 FILES = (*(f"{table}.csv" for table in TABLES), MODEL_FILE, STUDY_FILE)
 
 
@@ -61,6 +63,8 @@ def study_writers(
     jobs.append(partial(save_model, study.model, folder / MODEL_FILE))
     if len(study.model.faces) and "landmarks" in tables:
         jobs.append(partial(_save_mean, study, folder / MEAN_FILE))
+    if study.model.layout.bodies.any() and "landmarks" in tables:
+        jobs.append(partial(write_table, folder / POSES_FILE, blocks_of(study, "poses")))
     return jobs
 
 
@@ -102,8 +106,11 @@ def _save_mean(study: Study, path: Path) -> None:
     """As a mesh of the specimens' usual size."""
     from shapegas.formats.scans import meshes
 
-    mean = Surface(study.model.linear.mean * np.median(study.sizes), study.model.faces)
-    meshes.write(path, Specimen("mean", surface=mean, frame=study.model.frame))
+    model = study.model
+    shape = model.surface_of(model.alignment.restore(model.linear.mean))
+    scale = model.usual_scale if model.size else np.median(study.sizes)
+    mean = Surface(scale * shape.vertices, shape.faces)
+    meshes.write(path, Specimen("mean", surface=mean, frame=model.frame))
 
 
 def _entry_tree(entry: Entry, home: Path) -> Tree:
@@ -111,6 +118,8 @@ def _entry_tree(entry: Entry, home: Path) -> Tree:
         return to_tree(entry)
     kept = ("name", "source", "frame", "scale", "unit", "notes")
     tree: dict[str, Any] = {name: getattr(entry, name) for name in kept}
+    if entry.parts:
+        tree["parts"] = {n: {"name": p.name, "source": p.source} for n, p in entry.parts.items()}
     if entry.ruler:
         tree["ruler"] = to_tree(entry.ruler)
     if picture := entry.picture:

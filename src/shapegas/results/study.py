@@ -6,12 +6,26 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from shapegas.arrays import Array, Mask, Shapes, Table
 from shapegas.edits import Edits
 from shapegas.errors import ShapegasError
+from shapegas.formats import PartInputs
 from shapegas.landmarks import LandmarkSet
 from shapegas.results.model import Model
-from shapegas.specimen import Doubt, Entry, Severity, Skipped, Specimen, specimens_among
+from shapegas.specimen import (
+    HOLE,
+    Doubt,
+    Entry,
+    Severity,
+    Skipped,
+    Specimen,
+    Surface,
+    signs_of,
+    sources_of,
+    specimens_among,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +82,12 @@ class Study:
     files : dict of Path
         Where each specimen's `source` is now.
     radii : (specimens, landmarks) array, optional
-        From `fit`: nine in ten true points lie within so many pixels of the landmarks.
+        Nine in ten true points lie so near, in the specimen's own coordinates. They are known for
+        the landmarks of `fit`, and for estimated ones; the others are NaN.
+    vertices : (specimens, vertices, 3) array, optional
+        Of surfaces: the dense mesh on each, in its own coordinates. See `meshes`.
+    maps : dict of (landmarks, 2) array
+        From `compare`, by contrast: the move at each landmark, and its p value.
     """
 
     model: Model
@@ -91,6 +110,8 @@ class Study:
     command: tuple[str, ...] = ()
     files: dict[str, Path] = field(default_factory=dict)
     radii: Array | None = None
+    vertices: Shapes | None = None
+    maps: dict[str, Array] = field(default_factory=dict)
 
     @cached_property
     def scores(self) -> Array:
@@ -108,6 +129,17 @@ class Study:
     @property
     def names(self) -> list[str]:
         return [specimen.name for specimen in self.specimens]
+
+    @property
+    def real_shapes(self) -> Shapes:
+        """The landmarks in the model's frame and on its side, with each specimen's scale."""
+        specimens, dimensions = self.specimens, self.landmarks.shape[2]
+        scales = np.array([one.scale or 1.0 for one in specimens])[:, None, None]
+        return (
+            self.landmarks
+            * scales
+            * signs_of(specimens, self.mirrored, self.model.frame, dimensions)
+        )
 
     @property
     def landmark_set(self) -> LandmarkSet:
@@ -128,6 +160,18 @@ class Study:
             for row, specimen in enumerate(self.specimens)
         ]
 
+    def meshes(self) -> list[Surface]:
+        """The same dense mesh on every specimen, facing outwards also on a mirror image.
+
+        Returns
+        -------
+        list of Surface
+            In each specimen's own coordinates, with the `values` that a .vtp file gets.
+        """
+        from shapegas.results.meshes import mesh_of
+
+        return [mesh_of(self, row) for row in range(len(self.landmarks))]
+
     def require_trusted(self) -> None:
         if self.problem:
             raise ShapegasError(self.problem)
@@ -143,29 +187,35 @@ class Study:
         """
         if self.model.kind in ("examples", "pictures"):
             return self.specimens
-        by_file: dict[str, list[Entry]] = {}
+        by_files: dict[tuple[str, ...], list[Entry]] = {}
         for entry in self.inputs:
-            by_file.setdefault(entry.source, []).append(entry)
-        if "" in by_file:
+            by_files.setdefault(tuple(sources_of(entry)), []).append(entry)
+        if any("" in sources for sources in by_files):
             raise ShapegasError("the specimens were given as arrays, which are not stored")
         loaded: dict[str, Specimen] = {}
-        for source, stored in by_file.items():
-            if not specimens_among(stored):
-                continue
-            found = self.model.read(self.files.get(source, source), self.model.read_options).entries
-            for old, new in zip(stored, found if len(found) == len(stored) else ()):
+        for stored in filter(specimens_among, by_files.values()):
+            found = self.model.read(
+                self._input(specimens_among(stored)[0]), self.model.read_options
+            )
+            for old, new in zip(stored, found.entries if len(found.entries) == len(stored) else ()):
                 if isinstance(old, Specimen) and isinstance(new, Specimen):
                     loaded[old.name] = replace(new, name=old.name, picture=old.picture)
         if lost := [one.source for one in self.specimens if one.name not in loaded]:
             raise ShapegasError(f"{lost[0]} has changed since the study was made")
         return [loaded[name] for name in self.names]
 
+    def _input(self, specimen: Specimen) -> object:
+        if len(sources_of(specimen)) == 1:
+            return self.files.get(specimen.source, specimen.source)
+        solid = {n: one.source for n, one in specimen.parts.items() if not HOLE.search(n)}
+        return PartInputs({name: self.files.get(source, source) for name, source in solid.items()})
+
     def to_frame(self, table: str = "scores") -> "pd.DataFrame":
         """One of the study's CSV files.
 
         Parameters
         ----------
-        table : {"scores", "landmarks", "specimens", "modes"}
+        table : {"scores", "landmarks", "specimens", "modes", "poses"}
 
         Returns
         -------

@@ -1,12 +1,13 @@
-"""The four tables of a study, as columns."""
+"""The tables of a study, as columns."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from shapegas.alignment.poses import relative_poses
 from shapegas.arrays import Array, Mask
-from shapegas.errors import require_choice
+from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats.tables.marks import marks_of
 from shapegas.results.decisions import rotations_of, turning_angles
 from shapegas.results.sizes import size_unit
@@ -20,15 +21,15 @@ _VALUES_AT_ONCE = 1 << 21
 
 
 def columns_of(study: Study, table: str) -> Columns:
-    require_choice("table", table, TABLES)
-    return TABLES[table](study)(slice(None))
+    require_choice("table", table, _ALL)
+    return _ALL[table](study)(slice(None))
 
 
 def blocks_of(study: Study, table: str) -> Iterator[Columns]:
     """The table a few specimens at a time, so that writing it takes little memory."""
     count = len(study.landmarks)
     step = 1 + _VALUES_AT_ONCE // study.landmarks[0].size if table in _LONG else count
-    block = TABLES[table](study)
+    block = _ALL[table](study)
     for first in range(0, count, step):
         yield block(slice(first, first + step))
 
@@ -37,13 +38,14 @@ def _landmarks(study: Study) -> Callable[[slice], Columns]:
     points, count = study.landmark_set, study.landmarks.shape[1]
     marks = marks_of(study.specimens, study.mirrored, study.included, study.doubts)
     any_estimated = study.estimated.any()
+    places = 5 - int(np.log10(np.ptp(study.landmarks[0], axis=0).max()) + 1)
 
     def block(rows: slice) -> Columns:
         columns: Columns = {**points.table(rows)}
         if any_estimated:
             columns["estimated"] = study.estimated[rows].ravel()
         if study.radii is not None:
-            columns["radius_90"] = study.radii[rows].ravel().round(2)
+            columns["radius_90"] = study.radii[rows].ravel().round(places)
         return columns | {heading: values[rows].repeat(count) for heading, values in marks.items()}
 
     return block
@@ -107,17 +109,44 @@ def _scores(study: Study) -> Callable[[slice], Columns]:
 def _modes(study: Study) -> Callable[[slice], Columns]:
     linear = study.model.linear
     numbers = np.arange(1, len(linear.variances) + 1)
-    return lambda rows: {"mode": numbers, "variance": linear.variances, "share": linear.shares}
+    columns: Columns = {"mode": numbers, "variance": linear.variances, "share": linear.shares}
+    if study.model.alignment.keeps_size:
+        columns["rms_move"] = linear.deviations / np.sqrt(len(linear.mean))
+        columns["unit"] = [study.model.unit] * len(numbers)
+    return lambda rows: columns
+
+
+def _poses(study: Study) -> Callable[[slice], Columns]:
+    """How each part lies against the first: a turn in degrees, and a shift."""
+    from scipy.spatial.transform import Rotation
+
+    layout, alignment = study.model.layout, study.model.alignment
+    if not layout.bodies.any():
+        raise ShapegasError("there are no poses, as the specimens are in one piece")
+    posture = alignment.reference if alignment.posture is None else alignment.posture
+    turns, shifts = (
+        one[:, 1:] for one in relative_poses(study.real_shapes, posture, layout.bodies)
+    )
+    parts = np.array(layout.parts, object)[np.unique(layout.bodies, return_index=True)[1][1:]]
+    columns: Columns = {"specimen": np.repeat(np.array(study.names, object), len(parts))}
+    columns["part"], turns = np.tile(parts, len(turns)), np.concatenate(turns)
+    columns["turn"] = turning_angles(turns)
+    if turns.shape[-1] == 3:
+        about = Rotation.from_matrix(turns.swapaxes(1, 2)).as_rotvec(degrees=True)
+        columns |= {f"turn_{axis}": column for axis, column in zip("xyz", about.T)}
+    columns |= {f"shift_{axis}": column for axis, column in zip("xyz", np.concatenate(shifts).T)}
+    return lambda rows: columns
 
 
 def _estimates(study: Study, estimated: Mask) -> str:
     if not estimated.any():
         return ""
     labels = [study.model.labels[index] for index in np.flatnonzero(estimated)]
-    if study.model.kind == "outlines":
-        return f"{counted(len(labels), 'landmark')} beyond the picture's edge estimated"
+    if study.model.kind in ("outlines", "surfaces", "parts"):
+        return f"{counted(len(labels), 'landmark')} estimated"
     return f"missing, and estimated: landmark {', '.join(labels)}"
 
 
 TABLES = {"landmarks": _landmarks, "specimens": _specimens, "scores": _scores, "modes": _modes}
+_ALL = TABLES | {"poses": _poses}
 _LONG = ("landmarks", "scores")

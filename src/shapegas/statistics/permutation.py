@@ -23,7 +23,7 @@ def permutation_p(
     """For the F of `blocks[term]`, after the blocks before it. NaN if it cannot be tested."""
     codes = None
     if subjects is not None:
-        values, blocks, codes = _at_its_level(values, blocks, term, subjects)
+        values, blocks, codes = at_its_level(values, blocks, term, subjects)
     bases = sequential_bases(blocks)
     full = np.hstack(bases)
     if not bases[term].size or full.shape[1] + 1 >= len(values):
@@ -51,7 +51,7 @@ def adjust_p(p: Array) -> Array:
     return adjusted
 
 
-def _at_its_level(
+def at_its_level(
     values: Array, blocks: Sequence[Array], term: int, subjects: Array
 ) -> tuple[Array, Sequence[Array], Array | None]:
     """A term that never changes within a subject is tested on the subjects' means.
@@ -87,7 +87,7 @@ def _explained(
     cells, members = _cells(basis)
     step = 1 + _VALUES_AT_ONCE // (max(residuals.shape) * width)
     for first in range(0, permutations + 1, step):
-        orders = _shuffles(random, min(step, permutations + 1 - first), count, subjects)
+        orders = shuffles(random, min(step, permutations + 1 - first), count, subjects)
         if not first:
             orders[0] = np.arange(count)
         if width >= _MANY_COLUMNS and 4 * len(cells) <= count:
@@ -114,7 +114,7 @@ def _cell_sums(values: Array, members: Array, cells: int) -> Array:
     return (adder.tocsr() @ values).reshape(len(members), cells, -1)
 
 
-def _shuffles(random: np.random.Generator, batch: int, count: int, subjects: Array | None) -> Array:
+def shuffles(random: np.random.Generator, batch: int, count: int, subjects: Array | None) -> Array:
     """Subjects with equally many specimens swap places, and each is shuffled within itself."""
     orders = np.tile(np.arange(count), (batch, 1))
     if subjects is None:

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
-from shapegas.arrays import Array
+from shapegas.arrays import Array, Mask
 from shapegas.errors import ShapegasError
 from shapegas.options import ReadOptions
 from shapegas.pictures.crops import Cropper
 from shapegas.pictures.pixels import eight_bit, finite, is_labelled
 from shapegas.specimen import Doubt, Severity
 from shapegas.tracing import mask_images, selection
+from shapegas.tracing.crossings import crossing_note, whole_label
 from shapegas.tracing.region import Region
 from shapegas.tracing.segmentation import MOST_OBJECTS, Segmentation, segment_mask, segment_photo
 from shapegas.wording import counted
 
 COARSE_PIXELS = 100_000  # in which one object is looked for
 SMALLEST_SHARE = 0.002  # of the largest region: less is not looked at
+SMALLEST_HOLE = 30  # pixels
 SEPARATE_PIECE = 0.2  # of a label's main piece: one that is larger is an object too
 
 Segmenter = Callable[[Cropper, int], Segmentation]
@@ -31,6 +33,7 @@ class Objects:
     segmentation: Segmentation | None = None
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    holes: Sequence[Region] = ()  # only in a mask, and only if they are asked for
 
     @property
     def is_photo(self) -> bool:
@@ -45,8 +48,14 @@ def find_objects(pixels: Array | Cropper, options: ReadOptions) -> Objects:
     if options.channel is not None:
         pixels = mask_images.channel_of(pixels, options.channel)[..., None]
     colours = mask_images.without_alpha(pixels)
+    crossing: list[float] = []
+    if options.label is not None and (colours == colours[..., :1]).all():
+        whole, crossing = whole_label(colours[..., 0], options.label)
+        pixels = np.where(whole[..., None], options.label, pixels) if crossing else pixels
     if (mask := mask_images.as_mask(pixels, options)) is not None:
         found = find(Cropper.of(mask), segment_mask, options)
+        holes = _find_holes(mask > 127) if options.holes == "parts" else ()
+        found = replace(found, holes=holes, notes=found.notes + crossing_note(crossing))
         by_alpha = colours.shape != pixels.shape and options.label is options.threshold is None
         if by_alpha and _is_own_border(found, colours, mask):
             return _within_border(found, colours, mask, options)
@@ -122,6 +131,12 @@ def _find_labels(plane: Array) -> Objects:
             else:
                 crumbs.append(replace(piece, points=piece.points + corner, label=int(value)))
     return Objects(regions, crumbs)
+
+
+def _find_holes(mask: Mask) -> Sequence[Region]:
+    holes = ndimage.label(ndimage.binary_fill_holes(mask) & ~mask)[0]
+    holes[(np.bincount(holes.ravel()) < SMALLEST_HOLE)[holes]] = 0
+    return _find_labels(holes).regions
 
 
 def _is_own_border(opaque: Objects, colours: Array, mask: Array) -> bool:

@@ -2,6 +2,7 @@
 
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
+from shapegas.geometry.curves import is_inside
 from shapegas.geometry.plane import reading_order
 from shapegas.options import ReadOptions
 from shapegas.pictures.crops import Cropper
@@ -33,6 +34,8 @@ def trace(pixels: Array | Cropper, options: ReadOptions = _DEFAULTS) -> list[Spe
         In reading order. In each one's `curve.points`, x runs right, y runs down, and (0, 0) is
         the centre of the first pixel.
     """
+    if options.segment:
+        raise ShapegasError(f"a picture's labels are whole numbers, and not {options.segment!r}")
     size = pixels.size if isinstance(pixels, Cropper) else (pixels.shape[1], pixels.shape[0])
     found = find_objects(pixels, options) if min(size) > 4 else Objects([])
     regions = [region for region in found.regions if region.area >= (options.min_size or 0)]
@@ -52,7 +55,10 @@ def trace(pixels: Array | Cropper, options: ReadOptions = _DEFAULTS) -> list[Spe
     return [
         Specimen(
             "",
-            curves=(Curve(region.points, cut=region.cut(size), seams=region.seams),),
+            curves=(
+                Curve(region.points, cut=region.cut(size), seams=region.seams),
+                *(Curve(h.points) for h in found.holes if is_inside(region.points, h.points[:1])),
+            ),
             frame=Frame.Y_DOWN,
             notes=notes if region.label is None else (*notes, f"label {region.label}"),
             doubts=doubts,

@@ -20,8 +20,9 @@ from shapegas.options import documented
 from shapegas.results import store
 from shapegas.results.study import Study
 from shapegas.runtime.publish import check_free, locked, once_ours, publishing
+from shapegas.specimen import Specimen
 from shapegas.statistics.anova import PERMUTATIONS
-from shapegas.statistics.files import OF_FORMULA, OF_GROUPS
+from shapegas.statistics.files import MAP_MESH, OF_FORMULA, OF_GROUPS
 
 MOST_PERMUTATIONS = 1_000_000
 
@@ -34,6 +35,7 @@ def compare(
     by: str | None = None,
     subject: str | None = None,
     permutations: int = PERMUTATIONS,
+    map: bool = False,
     outliers: bool = False,
     distances: str | None = None,
     covariance: bool = False,
@@ -76,10 +78,12 @@ def compare(
             check_free(folder, rewritten, overwrite, [groups, pairs])
         repeatability |= observer is not None
         asked = (outliers, distances, covariance, quality, repeatability, pairs is not None, warp)
-        if by is None and not any(asked):
+        if by is None and (map or not any(asked)):
             columns = [name for name in found.study.groups if name != subject]
             if len(columns) == 1:
                 by = columns[0]
+            elif map:
+                raise ShapegasError("--map needs --by, to say which groups or covariates to map")
             else:
                 outliers = quality = True
                 choices = ", ".join([*columns, "log_size"])
@@ -94,7 +98,7 @@ def compare(
         found.forget(outdated)
         expected = {}
         if by is not None:
-            expected = of_groups.test_formula(found, by, subject, permutations, seed)
+            expected = of_groups.test_formula(found, by, subject, permutations, seed, map)
             if found.study.model.classifier and "confusion" not in found.tables:
                 found.remarks.append("apply still uses the classifier of the earlier formula.")
         if repeatability:
@@ -139,6 +143,7 @@ def _write(
     inputs: list[object],
 ) -> None:
     stale = [f"{name}.csv" for name in outdated if name not in found.tables]
+    stale += [MAP_MESH] * ("map" in outdated and found.mesh is None)
     found.remarks += outdated_remarks(folder, stale, "were of an earlier formula or group table")
     if replaced := once_ours(folder, [f"{name}.csv" for name in found.tables]):
         found.remarks.append(
@@ -149,4 +154,9 @@ def _write(
     with publishing(folder, overwrite, [*stale, REPORT_FILE], inputs) as scratch:
         for name in found.tables:
             write_table(scratch / f"{name}.csv", found.blocks(name))
+        if found.mesh:
+            from shapegas.formats.scans import meshes
+
+            mean = Specimen("map", surface=found.mesh, frame=found.study.model.frame)
+            meshes.write(scratch / MAP_MESH, mean)
         write_files(found.study, scratch, folder, report, tables=["scores"])

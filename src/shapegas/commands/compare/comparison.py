@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from shapegas.arrays import Table
 from shapegas.errors import require_choice
 from shapegas.results.study import Analysis, Study
+from shapegas.specimen import Surface
 from shapegas.statistics.files import TITLES
 
 if TYPE_CHECKING:
@@ -18,12 +19,14 @@ class Comparison:
     """`comparison["anova"]` is the table of anova.csv, as a data frame, and so on.
 
     `study` now has the groups and any classifier. A large table is made a few rows at a time.
-    The `cautions` belong beside a test, and are among the `remarks` too.
+    The `cautions` belong beside a test, and are among the `remarks` too. The `mesh` is the mean
+    surface, with the values of any map.
     """
 
     study: Study
     remarks: list[str] = field(default_factory=list)
     tables: dict[str, Table | Callable[[], Iterator[Table]]] = field(default_factory=dict)
+    mesh: Surface | None = None
 
     @property
     def analyses(self) -> dict[str, Analysis]:
@@ -50,7 +53,9 @@ class Comparison:
 
     def forget(self, names: Sequence[str]) -> None:
         kept = {name: one for name, one in self.study.analyses.items() if name not in names}
-        self.study = replace(self.study, analyses=kept)
+        self.study = replace(
+            self.study, analyses=kept, maps={} if "map" in names else self.study.maps
+        )
 
     def blocks(self, name: str) -> Iterator[Table]:
         require_choice("the table", name, self.tables)

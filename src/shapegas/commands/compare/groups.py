@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from shapegas import statistics
+from shapegas.alignment.poses import poses_alone
 from shapegas.arrays import Array, Mask, Points
 from shapegas.commands.compare.cautions import decisions_with_terms, in_the_test, unsettled_poses
 from shapegas.commands.compare.comparison import Comparison
+from shapegas.commands.compare.maps import map_effects
 from shapegas.errors import ShapegasError
 from shapegas.landmarks import LandmarkSet
 from shapegas.results.sizes import size_cautions, size_problem
@@ -23,7 +25,12 @@ ONE_SIZE = 1e-4  # sizes that differ by a smaller share differ by rounding
 
 
 def test_formula(
-    found: Comparison, formula: str, subject: str | None, permutations: int, seed: int
+    found: Comparison,
+    formula: str,
+    subject: str | None,
+    permutations: int,
+    seed: int,
+    mapped: bool = False,
 ) -> dict[str, Points]:
     """Everything that follows from a formula. Gives the shapes that it expects, by name."""
     study = found.study
@@ -32,8 +39,7 @@ def test_formula(
     tested, cautions = in_the_test(study, _without(everyone, block))
     design = _design(study, formula, subject, tested)
     found.remarks += design.remarks
-    if _tests_size(study, design):
-        cautions += _size_cautions(study, design.used)
+    cautions += require_sizes(study, design)
     anova = statistics.procrustes_anova(study.aligned, design, permutations, seed)
     for term, df, p in zip(anova["term"][:-2], anova["df"], anova["p"]):
         if np.isnan(p):
@@ -48,8 +54,12 @@ def test_formula(
         f"{permutations:,} permutations of the residuals{together(subject)} (seed {seed})."
     )
     found.add("anova", anova, method, cautions=[*withheld.values(), *cautions])
+    if study.model.alignment.posture is not None:
+        _test_poses(found, design, permutations, seed)
+    if mapped and not withheld:
+        map_effects(found, design, block, permutations, seed)
     design = _without(design, block)
-    contrasts = Contrasts(study.aligned.reshape(len(study.aligned), -1), design)
+    contrasts = Contrasts(_per_landmark(study).reshape(len(study.aligned), -1), design)
     if design.covariates:
         names = np.array(study.names)[design.used]
         found.tables["regression"] = {"specimen": names, **contrasts.regression_scores()}
@@ -58,7 +68,7 @@ def test_formula(
         _classify(found, design, subject, seed)
     expected = contrasts.expected()
     shapes = np.reshape(list(expected.values()), (-1, *study.aligned.shape[1:]))
-    shapes = study.model.alignment.restore(shapes)
+    shapes = study.model.alignment.restore(shapes * _spread(study))
     found.tables["expected_shapes"] = LandmarkSet(
         list(expected), shapes, study.model.layout
     ).table()
@@ -81,10 +91,10 @@ def measure_repeatability(found: Comparison, subject: str | None, observer: str 
 
 def measure_quality(found: Comparison, subject: str | None, seed: int) -> None:
     used, subjects = subjects_of(found, subject)
-    curves = statistics.quality_curves(found.study.aligned[used], subjects, seed)
+    curves = statistics.quality_curves(_per_landmark(found.study)[used], subjects, seed)
     method = (
         "The linear model's compactness, generalisation and specificity were measured for up to "
-        f"{len(curves['modes'])} modes."
+        f"{len(curves['modes'])} modes.{_in_unit(found.study)}"
     )
     found.add("quality", curves, method)
 
@@ -101,11 +111,45 @@ def together(subject: str | None) -> str:
     return "" if subject is None else f" that kept each {subject} together"
 
 
-def _design(study: Study, formula: str, subject: str | None, included: Mask) -> Design:
+def columns_of_study(study: Study) -> dict[str, Sequence[object] | Array]:
     sizes = {"log_size": np.log(study.sizes), "centroid_size": study.sizes}
     table: dict[str, Sequence[object] | Array] = {**study.groups}
-    table |= {name: column for name, column in sizes.items() if name not in table}
-    return statistics.make_design(formula, table, subject, included)
+    return table | {name: column for name, column in sizes.items() if name not in table}
+
+
+def require_sizes(study: Study, design: Design) -> list[str]:
+    """Cautions, if the design has a term of size; or an error, if sizes cannot be compared."""
+    return _size_cautions(study, design.used) if _tests_size(study, design) else []
+
+
+def _design(study: Study, formula: str, subject: str | None, included: Mask) -> Design:
+    return statistics.make_design(formula, columns_of_study(study), subject, included)
+
+
+def _per_landmark(study: Study) -> Array:
+    """The aligned shapes; with real sizes, scaled so that a distance is that of one landmark."""
+    return study.aligned / _spread(study) if study.model.alignment.keeps_size else study.aligned
+
+
+def _spread(study: Study) -> float:
+    return float(np.sqrt(study.aligned.shape[1])) if study.model.alignment.keeps_size else 1.0
+
+
+def _in_unit(study: Study) -> str:
+    unit = study.model.unit or "the input's unit"
+    said = f" Distances are the root mean square over the landmarks, in {unit}."
+    return said if study.model.alignment.keeps_size else ""
+
+
+def _test_poses(found: Comparison, design: Design, permutations: int, seed: int) -> None:
+    study, alignment = found.study, found.study.model.alignment
+    assert alignment.posture is not None and alignment.bodies is not None
+    poses = poses_alone(study.real_shapes, alignment.posture, alignment.bodies)
+    method = (
+        "The same terms were tested on the parts' poses alone: the mean parts, turned and moved "
+        "as each specimen's lie against its first part."
+    )
+    found.add("anova_poses", statistics.procrustes_anova(poses, design, permutations, seed), method)
 
 
 def _subject_design(found: Comparison, column: str, subject: str) -> Design:
@@ -141,14 +185,16 @@ def _describe_groups(found: Comparison, contrasts: Contrasts, permutations: int,
     covariates = " and ".join(contrasts.design.covariates)
     adjusted = covariates and f", after adjusting for {covariates}"
     found.add(
-        "disparity", contrasts.disparity(), f"Disparity is the Procrustes variance{adjusted}."
+        "disparity",
+        contrasts.disparity(),
+        f"Disparity is the Procrustes variance{adjusted}.{_in_unit(found.study)}",
     )
     if len(contrasts.names) > MOST_GROUPS_IN_PAIRS:
         found.remarks.append(f"Pairs are tested for at most {MOST_GROUPS_IN_PAIRS} groups.")
         return
     method = (
         f"Each pair of groups was permuted on its own{adjusted}; the adjusted p values control the "
-        "false discovery rate (Benjamini and Hochberg, 1995)."
+        "false discovery rate (Benjamini and Hochberg, 1995)." + _in_unit(found.study)
     )
     found.add("pairwise", contrasts.pairwise(permutations, seed), method)
 

@@ -115,7 +115,9 @@ def measure_symmetry(
 
 def measure_warp(found: Comparison, start: str, end: str, expected: dict[str, Points]) -> None:
     study = found.study
-    known = dict(zip(study.names, _shapes(study))) | {"mean": study.model.alignment.reference}
+    known = dict(zip(study.names, _shapes(study))) | {
+        "mean": study.model.alignment.restore(study.model.linear.mean)
+    }
     known |= expected  # groups may be numbered as specimens are
     for name in (start, end):
         if name not in known:

@@ -13,6 +13,7 @@ SHEET_CELLS = 20 * 10**6
 DRAWING_ELEMENTS = 500_000  # with every <use> expanded
 CONTOURS = 20_000  # in one path
 MASK_PIXELS = 250 * 10**6
+TEMPLATE_VERTICES = 100_000
 NESTING = 100  # of SVG groups, and of folders
 COORDINATE = 1e30
 

@@ -2,23 +2,30 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from shapegas.arrays import Points, Shapes
+from shapegas.arrays import Array, Points, Shapes
 from shapegas.errors import ShapegasError
 from shapegas.formats.common import limits
-from shapegas.specimen import Specimen
+from shapegas.specimen import Specimen, Surface
 
 
 def all_points(specimen: Specimen) -> Points:
     """Its landmarks, then the points of its curves; failing those, its surface's vertices."""
     parts = [] if specimen.landmarks is None else [specimen.landmarks]
     parts += [curve.points for curve in specimen.curves]
+    parts += [all_points(one) for one in specimen.parts.values() if has_points(one)]
     if not parts and specimen.surface:
         return specimen.surface.vertices
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def has_points(specimen: Specimen) -> bool:
+    own = specimen.landmarks is not None or specimen.curves or specimen.surface
+    return bool(own) or any(map(has_points, specimen.parts.values()))
 
 
 def curve_numbers(specimen: Specimen) -> list[str]:
@@ -32,14 +39,29 @@ def moved(specimen: Specimen, move: Callable[[Points], Points]) -> Specimen:
     """The specimen with `move` applied to all its points."""
     landmarks, surface = specimen.landmarks, specimen.surface
     if surface is not None:
-        surface = surface.reload() if surface.reload else surface
-        surface = replace(surface, vertices=move(surface.vertices))
+        reload = surface.reload and partial(_moved_whole, surface.reload, move)
+        surface = replace(surface, vertices=move(surface.vertices), reload=reload)
     curves = tuple(
         replace(curve, points=move(curve.points), seams=tuple(map(move, curve.seams)))
         for curve in specimen.curves
     )
     landmarks = None if landmarks is None else move(landmarks)
-    return replace(specimen, landmarks=landmarks, curves=curves, surface=surface)
+    parts = {name: moved(part, move) for name, part in specimen.parts.items()}
+    return replace(specimen, landmarks=landmarks, curves=curves, surface=surface, parts=parts)
+
+
+def transformed(specimen: Specimen, matrix: Array) -> Specimen:
+    """Its points times the matrix. Unlike most moves, this one can be sent to another process."""
+    return moved(specimen, partial(_times, matrix))
+
+
+def _times(matrix: Array, points: Points) -> Points:
+    return points @ matrix
+
+
+def _moved_whole(reload: Callable[[], Surface], move: Callable[[Points], Points]) -> Surface:
+    whole = reload()
+    return Surface(move(whole.vertices), whole.faces)
 
 
 def stacked(specimens: Sequence[Specimen]) -> Shapes:

@@ -74,7 +74,7 @@ def _read(options: ReadOptions, file: Path) -> list[Entry]:
         if reader is None:
             fix = ": save it as .xlsx" if file.suffix.lower() in _OLD_WORKBOOKS else ""
             raise NoShapes(f"shapegas reads no {file.suffix or 'suffixless'} files{fix}")
-        if not file.stat().st_size:
+        if not file.stat().st_size and not file.is_dir():
             raise EmptyFile
         entries = list(reader.module.read(file, options))
         if not entries:

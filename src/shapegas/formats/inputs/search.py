@@ -10,7 +10,7 @@ from pathlib import Path
 
 from shapegas.errors import ShapegasError
 from shapegas.formats.common import limits
-from shapegas.formats.registry import Kind, kind_of, stem
+from shapegas.formats.registry import SLICES, Kind, kind_of, stem
 from shapegas.runtime.publish import is_ours
 
 Place = str | PathLike[str]
@@ -49,6 +49,7 @@ def find_files(places: Iterable[Place]) -> Found:
         first_mentions.setdefault(file.parent.resolve() / file.name, file)
     found.files = list(first_mentions.values())
     _keep_local_particles(found)
+    _join_slices(found)
     return found
 
 
@@ -126,9 +127,30 @@ def _holds_results(folder: Path) -> bool:
 
 def _is_news(file: Path) -> bool:
     """Whether a user could have expected this file to be read."""
-    quiet = (".md", ".rst", ".pdf", ".docx", ".html", ".npz", ".raw", ".gz", ".mtl", ".log")
+    quiet = (
+        ".md",
+        ".rst",
+        ".pdf",
+        ".docx",
+        ".html",
+        ".npz",
+        ".raw",
+        ".zraw",
+        ".gz",
+        ".mtl",
+        ".log",
+    )
     ordinary = file.suffix.lower() in quiet or kind_of(file) is Kind.TABLE
     return not ordinary and not _holds_results(file.parent)
+
+
+def _join_slices(found: Found) -> None:
+    """Several DICOM files in one folder are read as that folder."""
+    slices = {file for file in found.files if file.suffix.lower() in SLICES}
+    counts = Counter(file.parent for file in slices)
+    folders = {file: file.parent for file in slices if counts[file.parent] > 1}
+    found.files = list(dict.fromkeys(folders.get(file, file) for file in found.files))
+    found.named |= {folders[file] for file in found.named & folders.keys()}
 
 
 def _keep_local_particles(found: Found) -> None:

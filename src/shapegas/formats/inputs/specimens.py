@@ -12,9 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shapegas.errors import ShapegasError
+from shapegas.formats.common.limits import TEMPLATE_VERTICES, require_within
 from shapegas.formats.common.names import unique
 from shapegas.formats.inputs import in_memory
 from shapegas.formats.inputs.files import read_files
+from shapegas.formats.inputs.holes import split_off_holes
+from shapegas.formats.inputs.parts import joined, ways_to_read
 from shapegas.formats.inputs.search import find_files
 from shapegas.options import ReadOptions
 from shapegas.runtime.workers import SERIAL, Workers
@@ -40,6 +43,19 @@ def read_inputs(
 
     `as_written` also lets through coordinates that cannot be modelled without their photo.
     """
+    if ways := ways_to_read(inputs, options):
+        read = {name: _read_whole(*way, workers, as_written) for name, way in ways.items()}
+        remarks = dict.fromkeys(remark for one in read.values() for remark in one.remarks)
+        entries = joined({name: one.entries for name, one in read.items()}, options.holes == "fill")
+        return Inputs(entries, tuple(remarks))
+    whole = _read_whole(inputs, options, workers, as_written)
+    if options.holes == "fill":
+        filled = [split_off_holes(e)[0] if isinstance(e, Specimen) else e for e in whole.entries]
+        return whole._replace(entries=filled)
+    return whole
+
+
+def _read_whole(inputs: Any, options: ReadOptions, workers: Workers, as_written: bool) -> Inputs:
     if isinstance(inputs, np.ndarray):
         return name_specimens(in_memory.from_shapes(inputs), options)
     items = named_items(inputs)
@@ -84,6 +100,19 @@ def read_named_points(source: Any) -> list[Specimen]:
     return specimens
 
 
+def read_template(file: str) -> Specimen:
+    """A mesh that the user wants on every specimen."""
+    entry, *others = read_inputs(file).entries
+    if isinstance(entry, Skipped):
+        raise ShapegasError(entry.describe())
+    if others or entry.surface is None or not len(entry.surface.faces):
+        raise ShapegasError(f"{file}: a template must be one mesh of triangles")
+    require_within(
+        len(entry.surface.whole.vertices), TEMPLATE_VERTICES, f"vertices for a template ({file})"
+    )
+    return entry
+
+
 def _is_place(item: object) -> bool:
     return isinstance(item, str | os.PathLike)
 
@@ -104,7 +133,7 @@ def named_items(inputs: Any) -> list[tuple[str, Any]]:
 def _from_item(options: ReadOptions, named: tuple[str, Any]) -> Sequence[Entry]:
     name, item = named
     if _is_place(item):
-        entries = read_inputs(item, options).entries
+        entries = _read_whole(item, options, SERIAL, False).entries
         return [replace(entries[0], name=name)] if name and len(entries) == 1 else entries
     try:
         return in_memory.from_item(name, item, options)

@@ -1,4 +1,4 @@
-"""Meshes and point clouds: PLY, STL, OBJ and OFF.
+"""Meshes and point clouds: PLY, STL, OBJ and OFF, and through `vtk_meshes`, VTK and VTP.
 
 As in 3D Slicer, a mesh is in LPS unless its header says `SPACE=RAS`.
 """
@@ -19,6 +19,7 @@ from shapegas.options import ReadOptions
 from shapegas.specimen import Frame, Specimen, Surface, axis_signs
 
 LARGEST_FILE = 2 * 2**30
+VTK = ("VTK", "VTP")
 HEADER = 1024  # bytes in which the frame is looked for
 
 
@@ -29,7 +30,8 @@ def read(path: Path, options: ReadOptions) -> list[Specimen]:
         raise ShapegasError("it is empty")
     with path.open("rb") as file:
         frame = Frame.RAS if b"SPACE=RAS" in file.read(HEADER) else Frame.LPS
-    written = _load(path)
+    written, stated = _load(path)
+    frame = stated or frame
     broken = int((~np.isfinite(written.vertices)).any(axis=-1).sum())
     notes = (f"vertices left out because they are not numbers: {broken:,}",) if broken else ()
     surface = decimated(_tidy(written, path), partial(_reload, path.resolve()))
@@ -40,9 +42,14 @@ def write(path: Path, specimen: Specimen) -> None:
     """In LPS, which is what other programs assume of a mesh."""
     if specimen.surface is None:
         raise ShapegasError(f"{specimen.name} has no surface to write to {path.name}")
-    surface = specimen.surface.reload() if specimen.surface.reload else specimen.surface
-    vertices = surface.vertices * axis_signs(specimen.frame, Frame.LPS, 3)
-    kind = path.suffix.lower()[1:]
+    surface = specimen.surface.whole
+    signs, kind = axis_signs(specimen.frame, Frame.LPS, 3), path.suffix.lower()[1:]
+    vertices = surface.vertices * signs
+    if kind.upper() in VTK:
+        from shapegas.formats.scans import vtk_meshes
+
+        values = {n: one * signs if one.ndim > 1 else one for n, one in surface.values.items()}
+        return vtk_meshes.save(path, Surface(vertices, surface.faces), values)
     shape: Any
     if len(surface.faces):
         shape = trimesh.Trimesh(vertices, surface.faces, process=False)
@@ -57,7 +64,7 @@ def write(path: Path, specimen: Specimen) -> None:
 
 
 def _reload(path: Path) -> Surface:
-    return _tidy(_load(path), path)
+    return _tidy(_load(path)[0], path)
 
 
 def _tidy(written: Surface, path: Path) -> Surface:
@@ -69,19 +76,24 @@ def _tidy(written: Surface, path: Path) -> Surface:
     return usable(merged(surface, offsets.view(np.int32)))
 
 
-def _load(path: Path) -> Surface:
-    kind = path.suffix.upper()[1:]
+def _load(path: Path) -> tuple[Surface, Frame | None]:
+    kind, frame = path.suffix.upper()[1:], None
     try:
-        content = path.read_bytes()
-        with np.errstate(all="ignore"):
-            surface = _parse_obj(content) if kind == "OBJ" else _parse(content, kind)
+        if kind in VTK:
+            from shapegas.formats.scans import vtk_meshes
+
+            surface, frame = vtk_meshes.load(path)
+        else:
+            content = path.read_bytes()
+            with np.errstate(all="ignore"):
+                surface = _parse_obj(content) if kind == "OBJ" else _parse(content, kind)
     except MemoryError:
         raise
     except Exception as error:  # the parsers raise whatever the damage leads to
         raise ShapegasError(f"it is damaged, or is not in {kind} format ({error})") from error
     if not len(surface.vertices):
         raise ShapegasError(f"it has no vertices: it is cut short, or not in {kind} format")
-    return surface
+    return surface, frame
 
 
 def _parse(content: bytes, kind: str) -> Surface:

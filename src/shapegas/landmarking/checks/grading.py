@@ -36,7 +36,7 @@ def graded(
     elif part > 1:
         doubts.append(ODD_PART)
     if doubts and departure:
-        placement = replace(placement, departure=departure())
+        placement = replace(placement, departure=departure(), is_odd=True)
     if doubtful_pose and whole <= 1:
         doubts.append(DOUBTFUL_POSE)
     quality = 1 / (1 + max(whole / POOR, part) ** 2)

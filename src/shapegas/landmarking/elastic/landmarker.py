@@ -10,12 +10,13 @@ from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.curves import links_along
 from shapegas.landmarking.anchor_labels import held_landmarks, landmark_labels, unknown_anchors
 from shapegas.landmarking.checks.grading import graded
+from shapegas.landmarking.completion.wholes import Wholes
 from shapegas.landmarking.contract import OutlineLandmarker
 from shapegas.landmarking.elastic.anchors import anchored_match, learn_anchors, on_outline
 from shapegas.landmarking.elastic.averaging import update_template
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour
 from shapegas.landmarking.elastic.layout import anchored_layout, carried, lay_out
-from shapegas.landmarking.elastic.limits import OutlineLimits, departure
+from shapegas.landmarking.elastic.limits import OutlineLimits, departure, straight_share
 from shapegas.landmarking.elastic.matching import Match, candidates, converged
 from shapegas.landmarking.elastic.pins import pins_of
 from shapegas.landmarking.elastic.poses import choose, find_poses, first_template
@@ -114,6 +115,13 @@ class ElasticLandmarker(OutlineLandmarker):
             mostly_seen=np.mean(seen, axis=0) > 0.5,
         )
 
+    @property
+    def is_handed(self) -> bool:
+        return self.prior.is_handed
+
+    def informed(self, placements: Sequence[Placement]) -> Self:
+        return replace(self, wholes=Wholes.of(placements, self.layout, self.closed))
+
     def place(self, specimen: Specimen) -> Placement:
         curve, named, count = specimen.curve, specimen.named_points, len(self.nodes)
         held = held_landmarks(self, named)
@@ -149,7 +157,13 @@ class ElasticLandmarker(OutlineLandmarker):
             first, last = found.contour.length_to(places[[0, -1]])
             trimmed = float(1 - (last - first) / found.contour.lengths[-1])
         return graded(
-            Placement(landmarks, found.contour.mirrored, doubts=tuple(doubts), trimmed=trimmed),
+            Placement(
+                landmarks,
+                found.contour.mirrored,
+                doubts=tuple(doubts),
+                trimmed=trimmed,
+                looks_cut=curve.closed and straight_share(found) > self.limits.straight_limit,
+            ),
             *self.limits.misfits(template, found),
             doubtful_pose=doubtful and self.clear_pose and not nodes,
             departure=lambda: departure(template, found),

@@ -18,6 +18,7 @@ FENCE = 5  # times the distance from the median to the 70th percentile: 2.6 stan
 FEATURELESS = 0.4  # an outlier also costs more than this share of what a plain circle does
 BENT = 1.0  # the strain below which a specimen is only bent, as a worm is, whatever its cost
 ODD_PART = 4.0  # times the strain that the group has there; more in a small group
+STRAIGHT, FAIRLY_STRAIGHT = 0.02, 0.05  # radians of turning, and a share of the outline
 PART = 7  # nodes
 
 _OVER_A_PART = np.mean([np.roll(np.eye(NODES), k - PART // 2, axis=0) for k in range(PART)], 0)
@@ -29,6 +30,7 @@ class OutlineLimits:
 
     outlier_cost: float
     strain_limits: Array
+    straight_limit: float = np.inf  # the share that is straight, past which it may have been cut
 
     @classmethod
     def of(cls, template: Template, matches: Sequence[Match]) -> "OutlineLimits":
@@ -37,13 +39,18 @@ class OutlineLimits:
         floor = 0.2 + np.median(strains.mean(axis=1)) / 2
         usual = np.quantile(strains, 0.75, axis=0, method="lower") + floor
         worst = np.median((strains / usual).max(axis=1))
-        return cls(limit, (ODD_PART + 25 / len(matches)) * max(worst, 1) * usual)
+        straight = 1.5 * np.median(list(map(straight_share, matches))) + FAIRLY_STRAIGHT
+        return cls(limit, (ODD_PART + 25 / len(matches)) * max(worst, 1) * usual, straight)
 
     def misfits(self, template: Template, found: Match) -> tuple[float, float]:
         """Of the whole and of its worst part, as shares of their limits."""
         strains = _strains(template, found)
         whole = min(found.cost / self.outlier_cost, strains.mean() / BENT)
         return float(whole), float((strains / self.strain_limits).max())
+
+
+def straight_share(found: Match) -> float:
+    return np.count_nonzero((np.abs(found.features[:, 5]) < STRAIGHT) & found.seen) / NODES
 
 
 def departure(template: Template, found: Match) -> Array:

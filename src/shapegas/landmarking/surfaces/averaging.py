@@ -38,10 +38,12 @@ class Group:
     limits: SurfaceLimits
     doubtful: float  # the share of specimens whose pose is in doubt
     outliers: float  # and that of those which are unlike the template
+    ordinary: Array  # the numbers of the specimens that are like it, the likest first
 
 
 def learn_group(scans: Sequence[Scan], mirror: bool, workers: Workers) -> Group:
-    scans = [scans[index] for index in _ordinary_first(scans)]
+    order = _ordinary_first(scans)
+    scans = [scans[index] for index in order]
     registrar, few = Registrar(scans[0].patches), scans[:FIRST_ROUND]
     found = workers.map(partial(_search, registrar, mirror), few, "Choosing a template")
     fits = [each[0] for each in found]
@@ -55,13 +57,15 @@ def learn_group(scans: Sequence[Scan], mirror: bool, workers: Workers) -> Group:
         unsure = remaining > 0 and _is_nearly_handed(found, prior)
         fits = [each[0] for each in found] if unsure else fits
         template, limits = _mean(registrar, scans, fits, workers)
-        outliers = float(np.mean([fit.misfit > limits.outlier_misfit for fit in fits]))
+        misfits = np.array([fit.misfit for fit in fits])
         changed = np.mean([_is_overruled(*pair) for pair in zip(before, found)])
         template = replace(template, values=turned(template.values, reflection))
         fits = [Registration(fit.turn @ reflection) for fit in fits]
         if changed < 0.15 and not unsure:
             break
-    return Group(template, prior, limits, doubtful, outliers)
+    outliers = misfits > limits.outlier_misfit
+    ordinary = order[misfits.argsort()[: (~outliers).sum()]]
+    return Group(template, prior, limits, doubtful, float(outliers.mean()), ordinary)
 
 
 def _search(registrar: Registrar, mirror: bool, scan: Scan) -> list[Registration]:

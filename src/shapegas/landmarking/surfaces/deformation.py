@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shapegas.arrays import Array, Points
-from shapegas.landmarking.surfaces.patches import gaussian_kernel
+from shapegas.geometry.rows import gaussian_kernel
 
 RANK = 200
 BUMPS = {0.8: 0.05, 0.3: 0.01}  # the width of each kind, in RMS radii, and its variance

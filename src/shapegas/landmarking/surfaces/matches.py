@@ -4,7 +4,8 @@ import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.geometry.meshes import dot
-from shapegas.landmarking.surfaces.patches import Patches, gaussian_kernel, nearest_rows
+from shapegas.geometry.rows import gaussian_kernel, nearest_rows
+from shapegas.landmarking.surfaces.patches import Patches
 
 FEATURE_BLUR = 0.12  # at least: positions come together as the template bends, but features do not
 BALANCE = 0.6  # 1 would make every patch match exactly its share; less forgives missing parts

@@ -1,15 +1,14 @@
 """A surface as small patches, each with a position, an area and a description of its curving."""
 
 from dataclasses import dataclass
-from math import ceil
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from shapegas.arrays import Array, Points
-from shapegas.geometry.meshes import dot, lengths
+from shapegas.geometry.meshes import dot, farthest_first, lengths
+from shapegas.geometry.rows import BLOCK, gaussian_kernel, nearest_rows
 from shapegas.landmarking.surfaces.sampling import Samples
-from shapegas.runtime.compiled import kernel
 
 PATCHES = 2048
 NORMAL_WEIGHT = 0.5
@@ -18,7 +17,6 @@ BULGE_WEIGHT = 0.7
 FEATURE_WEIGHT = 2.0  # how much more a patch of average curving counts than a flat one
 # The radii of the neighbourhoods that describe curving, and how many patches they need.
 SCALES = {0.06: PATCHES, 0.15: PATCHES // 4}
-BLOCK = 2**18  # distances that fit in the processor's cache
 VECTORS = 12  # columns that turn with the specimen
 
 
@@ -67,7 +65,7 @@ class Patches:
 
 def cut_into_patches(samples: Samples) -> Patches:
     places = samples.joined(side_weight(samples.area, PATCHES))
-    owners = _farthest_first(np.ascontiguousarray(places.T, np.float32), PATCHES)
+    owners = farthest_first(places, PATCHES)
     means = _averaging(owners, np.ones(len(owners)), PATCHES) @ samples.joined(1)
     points, normals = np.hsplit(means.astype(np.float32), 2)
     areas = np.bincount(owners, minlength=PATCHES).astype(np.float32) * (samples.area / len(owners))
@@ -86,19 +84,6 @@ def turned(values: Array, turns: Array) -> Array:
     return values @ matrices
 
 
-def nearest_rows(first: Array, second: Array) -> Array:
-    """For each row of the first, the nearest of the second."""
-    rows, columns = _as_rows(first), _as_columns(second)
-    blocks = np.array_split(rows, ceil(first.shape[-2] * second.shape[-2] / BLOCK), axis=-2)
-    return np.concatenate([(block @ columns).argmin(axis=-1) for block in blocks], axis=-1)
-
-
-def gaussian_kernel(first: Array, second: Array, width: float) -> Array:
-    """A Gaussian of the distances between rows. Its floor avoids slow, subnormal numbers."""
-    logs = _as_rows(first) @ (_as_columns(second) * (-0.5 / width**2))
-    return np.exp(np.clip(logs, -30, 0, out=logs), out=logs)
-
-
 def _offsets(patches: Patches, scale: float, count: int) -> Array:
     """From each patch to the centroid of the surface near it."""
     points, areas = patches.points, patches.areas
@@ -111,17 +96,6 @@ def _offsets(patches: Patches, scale: float, count: int) -> Array:
     return (sums[:, :3] / sums[:, 3:] - patches.points) / scale
 
 
-def _as_rows(values: Array) -> Array:
-    """Rows times columns are the squared distances, all in one matrix product."""
-    squares = dot(values, values)[..., None]
-    return np.concatenate([values, squares, np.ones_like(squares)], axis=-1)
-
-
-def _as_columns(values: Array) -> Array:
-    squares = dot(values, values)[..., None]
-    return np.concatenate([-2 * values, np.ones_like(squares), squares], axis=-1).swapaxes(-1, -2)
-
-
 def side_weight(area: float, count: int) -> float:
     """The weight on normals at which opposite ones are as far apart as neighbouring patches."""
     return float(np.sqrt(area / count)) / 2
@@ -130,25 +104,3 @@ def side_weight(area: float, count: int) -> float:
 def _averaging(owners: Array, weights: Array, count: int) -> csr_array:
     shares = (weights / np.bincount(owners, weights)[owners]).astype(np.float32)
     return csr_array((shares, (owners, np.arange(len(owners)))), (count, len(owners)))
-
-
-@kernel
-def _farthest_first(columns: Array, count: int) -> Array:
-    """Choose points one by one, each the farthest from those before; gives each one's nearest."""
-    x, y, z, u, v, w = columns[0], columns[1], columns[2], columns[3], columns[4], columns[5]
-    squares = np.full(len(x), np.inf, np.float32)
-    bits = squares.view(np.int32)  # ordered as the floats are, and their maximum vectorises
-    owners = np.zeros(len(x), np.int32)
-    far = np.int64(0)
-    for chosen in range(count):
-        x0, y0, z0, u0, v0, w0 = x[far], y[far], z[far], u[far], v[far], w[far]
-        for i in range(len(x)):
-            square = (x[i] - x0) ** 2 + (y[i] - y0) ** 2 + (z[i] - z0) ** 2
-            square += (u[i] - u0) ** 2 + (v[i] - v0) ** 2 + (w[i] - w0) ** 2
-            owners[i] = chosen if square < squares[i] else owners[i]
-            squares[i] = min(square, squares[i])
-        packed = np.int64(0)
-        for i in range(len(x)):
-            packed = max(packed, np.int64(bits[i]) << 32 | np.int64(i))
-        far = packed & 0xFFFFFFFF
-    return owners

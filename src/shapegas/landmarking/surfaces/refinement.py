@@ -5,13 +5,13 @@ from scipy.sparse import coo_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.spatial import KDTree
 
-from shapegas.arrays import Array, Mask, Points
-from shapegas.geometry.meshes import area_vectors, dot, lengths
+from shapegas.arrays import Array, Points
+from shapegas.geometry.meshes import dot, lengths
+from shapegas.geometry.rows import gaussian_kernel
 from shapegas.landmarking.surfaces.deformation import ANCHOR_WEIGHT, RANK, Constraints
 from shapegas.landmarking.surfaces.matches import counterparts
-from shapegas.landmarking.surfaces.patches import Patches, gaussian_kernel, turned
+from shapegas.landmarking.surfaces.patches import Patches, turned
 from shapegas.landmarking.surfaces.registration import Registrar
-from shapegas.landmarking.surfaces.sampling import Samples
 from shapegas.landmarking.surfaces.scan import Scan
 
 SIDES = 0.12  # the weight on normals that keeps a match on its own side of a thin wall
@@ -22,7 +22,6 @@ JITTER = 0.06  # RMS radii
 OUTLYING = 6  # times the median gap, at which a match counts for half
 REACH = 1.2  # patches, from which a landmark is pulled
 GRAIN = 0.25  # patches, by which it is pulled just because their middles differ
-DIFFUSION_STEPS = 12
 
 
 class Target:
@@ -128,22 +127,3 @@ def feature_shifts(
 def _shrinkage(square: Array, noise: float) -> Array:
     """The share of a movement, of this squared size, that is not just noise."""
     return square / (square + noise**2)
-
-
-def unfolded(points: Points, layout: Samples, faces: Array, target: Target, free: Mask) -> Points:
-    """Geometry-constrained diffusion, at the free corners of triangles that have turned over.
-
-    Each takes on the mean displacement of its neighbours, and goes back onto the surface.
-    """
-    pairs = faces[:, [0, 0, 1, 1, 2, 2]].ravel(), faces[:, [1, 2, 0, 2, 0, 1]].ravel()
-    links = coo_array((np.ones(2 * faces.size), pairs), (len(points),) * 2).tocsr()
-    points, upright = points.copy(), area_vectors(layout.points, faces)
-    for _ in range(DIFFUSION_STEPS):
-        corners = np.unique(faces[dot(area_vectors(points, faces), upright) < 0])
-        corners = corners[free[corners]]
-        if not len(corners):
-            break
-        usual = links[corners] @ (points - layout.points) / links[corners].sum(axis=1)[:, None]
-        halfway = (points[corners] + layout.points[corners] + usual) / 2
-        points[corners] = target.projected(halfway, layout.normals[corners])
-    return points

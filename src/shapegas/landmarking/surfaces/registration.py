@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress, permutations, product
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from shapegas.arrays import Array
+from shapegas.geometry.oriented import principal_axes, starting_turns
 from shapegas.geometry.superimpose import best_rotation
 from shapegas.landmarking.pose import PosePrior, is_mirrored
 from shapegas.landmarking.surfaces.deformation import (
@@ -83,7 +83,8 @@ class Registrar:
         self, patches: Patches, usual: Array, constraints: Constraints
     ) -> list[Registration]:
         """The best few distinct poses, best first, on the sides of the `usual` turns."""
-        turns = _principal_axes(patches) @ _starts() @ _principal_axes(self.template).T
+        own, theirs = (principal_axes(one.points, one.areas) for one in (patches, self.template))
+        turns = own @ starting_turns(3) @ theirs.T
         turns = turns[np.isin(is_mirrored(turns), is_mirrored(usual))]
         fits = [Registration(turn) for turn in (*usual, *turns)]
         for stage in STAGES:
@@ -209,16 +210,3 @@ def _survivors(fits: list[Registration], usual: Array, stage: Resolution) -> lis
                 distinct.append(fit)
         kept += distinct[: stage.poses]
     return kept
-
-
-def _principal_axes(patches: Patches) -> Array:
-    return np.linalg.eigh(np.cov(patches.points.T, aweights=patches.areas))[1]
-
-
-def _starts() -> Array:
-    """Every way to match principal axes, with eighth turns about the shortest and the longest."""
-    flips = np.array([np.diag(signs) for signs in product((1, -1), repeat=3)])
-    swaps = np.array(list(permutations(np.eye(3))))
-    axes = np.array([[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1]])
-    twists = Rotation.from_rotvec(axes * np.pi / 4).as_matrix()
-    return (flips[:, None] @ np.concatenate([swaps, twists])).reshape(-1, 3, 3)

@@ -1,14 +1,15 @@
 """Any mesh or point cloud as the same number of evenly spread points with outward normals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import KDTree
 
 from shapegas.arrays import Array, Points
 from shapegas.geometry.meshes import area_vectors, directions, dot, lengths
+from shapegas.geometry.topology import agreeing_signs, winding
 from shapegas.specimen import Surface
 
 SAMPLES = 12_288
@@ -18,9 +19,12 @@ _PLASTIC = 1.324717957244746  # whose inverse powers spread pairs of fractions e
 
 @dataclass(frozen=True, eq=False)
 class Samples:
+    """A mesh's `opening` points out of its holes, and is their area over that of the surface."""
+
     points: Points
     normals: Array
     area: float
+    opening: Array = field(default_factory=lambda: np.zeros(3))
 
     def joined(self, weight: float) -> Array:
         """Positions beside normals: in this space the two sides of a thin wall lie apart."""
@@ -40,7 +44,9 @@ def sample_surface(surface: Surface) -> Samples:
     """The samples follow the order of the file, so they move and turn with the specimen."""
     samples = _sample_mesh(surface) if len(surface.faces) else _sample_cloud(surface.vertices)
     outward = dot(samples.points - samples.points.mean(axis=0), samples.normals).sum() >= 0
-    return samples if outward else Samples(samples.points, -samples.normals, samples.area)
+    return (
+        samples if outward else replace(samples, normals=-samples.normals, opening=-samples.opening)
+    )
 
 
 def scatter(centres: Points, normals: Array, areas: Array, weights: Array, count: int) -> Samples:
@@ -70,22 +76,12 @@ def _draw(weights: Array, count: int) -> tuple[Array, Array, Array]:
 def _sample_mesh(surface: Surface) -> Samples:
     vectors = area_vectors(surface.vertices, surface.faces)
     areas = lengths(vectors)
-    vectors *= _winding(surface.faces, areas)[:, None]
+    vectors *= winding(surface.faces, areas)[:, None]
     chosen, first, second = _draw(areas, SAMPLES)
     a, b, c = surface.vertices[surface.faces[chosen].T]
     points = a + np.sqrt(first) * (b - a + second * (c - b))
-    return Samples(points, vectors[chosen] / areas[chosen, None], float(areas.sum()))
-
-
-def _winding(faces: Array, areas: Array) -> Array:
-    """-1 for the triangles that are wound against the rest of their piece, and 1 for the others."""
-    starts, ends = faces.ravel().astype(np.int64), np.roll(faces, -1, axis=1).ravel()
-    edges = np.minimum(starts, ends) << 32 | np.maximum(starts, ends)
-    order = edges.argsort()
-    repeats = np.diff(edges[order], prepend=-1, append=-1) == 0
-    twins = np.flatnonzero(repeats[1:-1] & ~repeats[:-2] & ~repeats[2:])  # shared by just two
-    one, other = order[twins], order[twins + 1]
-    return _agreeing_signs(one // 3, other // 3, starts[one] == starts[other], areas)
+    area = float(areas.sum())
+    return Samples(points, vectors[chosen] / areas[chosen, None], area, -vectors.sum(axis=0) / area)
 
 
 def _sample_cloud(points: Points) -> Samples:
@@ -105,20 +101,5 @@ def _sample_cloud(points: Points) -> Samples:
     links = np.arange(len(points), dtype=np.int32).repeat(count), near.ravel().astype(np.int32)
     one, other = minimum_spanning_tree(coo_array((coefficients.ravel(), links))).nonzero()
     outwardness = areas * dot(normals, points - np.average(points, 0, areas))
-    signs = _agreeing_signs(one, other, dot(normals[one], normals[other]) < 0, outwardness)
+    signs = agreeing_signs(one, other, dot(normals[one], normals[other]) < 0, outwardness)
     return scatter(points, normals * signs[:, None], areas, areas, SAMPLES)
-
-
-def _agreeing_signs(one: Array, other: Array, opposed: Array, votes: Array) -> Array:
-    """A sign for each item, equal or opposed in these pairs; a piece's votes sum to a positive.
-
-    Each item is a node as it is and a node reversed, so that each piece falls into two components.
-    """
-    count = len(votes)
-    if not opposed.any() and votes.min() >= 0:
-        return np.ones(count)
-    links = np.r_[one, one + count], np.r_[other + count * opposed, other + count * ~opposed]
-    graph = coo_array((np.ones(2 * len(one), bool), links), (2 * count, 2 * count))
-    components = connected_components(graph, directed=False)[1]
-    support = np.bincount(components, np.r_[votes, -votes])
-    return np.where(support[components[:count]] >= 0, 1.0, -1.0)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapegas.arrays import Array, Points
+from shapegas.landmarking.completion.cuts import Cut, largest_cut
 from shapegas.landmarking.surfaces.patches import Patches, cut_into_patches
 from shapegas.landmarking.surfaces.sampling import Samples, sample_surface
 from shapegas.specimen import Frame, Specimen, axis_signs
 
-OPEN = 0.005  # the area of a hole, over that of the surface
+OPEN = 0.005  # the area of a cut, over that of the surface
 UNEVEN = 0.12  # the spread in the logarithm of length over breadth
 SLENDEREST = 8.0  # a longer specimen is shortened to this, or its ends would be too small to see
 
@@ -24,6 +25,7 @@ class Scan:
     anchors: dict[str, Array]
     centre: Array
     axes: Array
+    cut: Cut  # in its own coordinates
 
     @classmethod
     def of(cls, specimen: Specimen) -> "Scan":
@@ -41,7 +43,14 @@ class Scan:
         anchors = {
             label: (point - centre) @ inward for label, point in specimen.named_points.items()
         }
-        return cls(samples, cut_into_patches(samples), anchors, centre, axes)
+        return cls(
+            samples,
+            cut_into_patches(samples),
+            anchors,
+            centre,
+            axes,
+            largest_cut(own.points, own.normals, own.opening),
+        )
 
     def restored(self, points: Points) -> Points:
         return self.centre + points @ self.axes
@@ -52,15 +61,14 @@ class Scan:
 
 
 def are_cut_unevenly(scans: Sequence[Scan]) -> bool:
-    """A closed surface's normals cancel out. An open one's point away from its hole."""
+    """Many have a cut at an end along which their proportions vary greatly."""
     proportions, open_axes = [], []
     for scan in scans:
         own = scan.samples.mapped(scan.axes)
         variances, axes = np.linalg.eigh(np.cov(own.points.T))
         proportions.append(np.log(variances / (variances.sum() - variances)) / 2)
-        opening = np.abs(own.normals.mean(axis=0) @ axes)
-        if opening.max() > OPEN:
-            open_axes.append(opening.argmax())
+        if scan.cut.share > OPEN:
+            open_axes.append(np.abs(scan.cut.normal @ axes).argmax())
     if 4 * len(open_axes) < len(scans):
         return False
     return bool(np.std(proportions, axis=0)[np.bincount(open_axes).argmax()] > UNEVEN)

@@ -1,0 +1,133 @@
+"""A fragment's skin against the model of whole specimens: its best fit, and what it lacks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from shapegas.arrays import Array, Mask, Points
+from shapegas.geometry.meshes import dot, lengths
+from shapegas.geometry.oriented import Similarity
+from shapegas.geometry.topology import pieces_of
+from shapegas.landmarking.completion.posterior import SIDES, Evidence, Posterior, fitted
+from shapegas.landmarking.completion.search import likely_poses
+from shapegas.landmarking.completion.wholes import Wholes
+
+ROUNDS = ((300, 6, 2), (1000, 25, 2))  # points, steps, and the fits that go on
+CLEAR = 6.0  # log-odds by which a fit must beat one that lies elsewhere
+ELSEWHERE = 0.4  # RMS radii
+APART = 5  # times the noise, past which a point is not on the other surface
+LEAST_GAP = 0.012  # RMS radii
+DEEP = 0.05, 1.5  # RMS radii, and times the group's variation: a loss is deeper than both
+NEIGHBOURS = 10
+FADING = 12  # rounds of smoothing, over which the completion joins the skin that was seen
+ABRUPT = 0.85  # the cosine of the angle between a fracture and the skin
+FEWEST_ON = 0.3
+FLAT = 0.08  # the thickness of a cut face, over its breadth
+
+
+@dataclass(frozen=True, eq=False)
+class Remains:
+    """`shape` is the whole's landmarks and skin, put on the specimen where it was `seen`.
+
+    The shares are of the specimen's own skin: that inside the whole, as a fracture is, and that
+    outside it. A break `is_clean` if it is open or flat, and `is_abrupt` if it meets the skin at
+    an edge; a shape that is merely different leaves the skin gently.
+    """
+
+    shape: Points
+    seen: Mask
+    inside: float
+    outside: float
+    is_clean: bool
+    is_abrupt: bool
+
+
+def best_fit(
+    wholes: Wholes, evidence: Evidence, mirror: bool, starts: list[Similarity]
+) -> tuple[Posterior, bool]:
+    """From these poses and others that are searched for; and whether it could lie elsewhere."""
+    some = evidence.thinned(2000)
+    poses = likely_poses(wholes, some.points, some.normals, mirror)
+    starts = [*starts, *(poses[number] for number in range(len(poses.scale)))]
+    fits, few = [Posterior(pose, np.zeros(wholes.freedom)) for pose in starts], evidence.thinned(50)
+    for count, steps, most in ROUNDS:
+        some = evidence.thinned(count)
+        best, *others = sorted((fitted(wholes, some, one, steps) for one in fits), key=_cost)
+        places = best.pose.of(few.points)
+        apart = [lengths(one.pose.of(few.points) - places).mean() for one in others]
+        rivals = [one for one, gap in zip(others, apart) if gap > ELSEWHERE / 10]
+        fits = [best, *(one for one in rivals if one.cost < best.cost + 20 * CLEAR)][:most]
+    doubtful = any(gap > ELSEWHERE and o.cost < best.cost + CLEAR for o, gap in zip(others, apart))
+    return best, doubtful
+
+
+def remains_of(wholes: Wholes, evidence: Evidence, fit: Posterior) -> Remains | None:
+    """None if most of the specimen is not on the fit."""
+    shape, count = wholes.shape_at(fit.scores).astype(float), wholes.count
+    points, normals = fit.pose.of(evidence.points), evidence.normals @ fit.pose.turn
+    skin, reach = shape[count:], max(APART * fit.noise, LEAST_GAP)
+    rows, is_on = _on(points, normals, skin, wholes.normals, reach)
+    if is_on.mean() < FEWEST_ON:
+        return None
+    is_off = ~is_on & ~wholes.ends[rows]  # what lies beyond a trimmed outline says nothing
+    outside = is_off & (dot(points - skin[rows], wholes.normals[rows]) > reach)
+    inside = is_off & ~outside
+    depths, under = KDTree(skin).query(points[inside])
+    slants = dot(normals[inside], wholes.normals[under])[(reach < depths) & (depths < 3 * reach)]
+    outside &= lengths(points - skin[rows]) > wholes.variation / 2
+    near = KDTree(np.hstack([skin, SIDES * wholes.normals]))
+    near = near.query(near.data, NEIGHBOURS)[1]
+
+    points, face = points[is_on], points[inside]
+    rows, seen = _on(skin, wholes.normals, points, normals[is_on], reach)
+    for _ in range(3):
+        seen = seen[near].mean(axis=1) > 0.5
+    depths = KDTree(fit.pose.of(evidence.points)).query(skin)[0]
+    seen |= _shallow(~seen, near, depths < max(DEEP[0], DEEP[1] * wholes.variation))
+    facing = normals[is_on][rows]
+    gaps = facing * dot(points[rows] - skin, facing).clip(-reach, reach)[:, None]
+    moves = np.zeros_like(skin)
+    for _ in range(FADING):
+        moves = np.where(seen[:, None], gaps, moves[near].mean(axis=1))
+    under = np.r_[KDTree(skin).query(shape[:count])[1], np.arange(len(skin))]
+    whole = fit.pose.undone(shape + moves[under])
+    is_open = inside.mean() < (~seen).mean() / 20
+    is_abrupt = bool(len(slants) and np.median(slants) < ABRUPT)
+    shares = float(inside.mean()), float(outside.mean())
+    return Remains(whole, seen[under], *shares, is_open or _is_flat(face), is_open or is_abrupt)
+
+
+def _shallow(lacking: Mask, near: Array, is_slight: Mask) -> Mask:
+    """The stretches that are nowhere far from the specimen: they only match badly."""
+    pairs = np.column_stack([np.arange(len(near)).repeat(near.shape[1]), near.ravel()])
+    stretches = pieces_of(pairs[lacking[pairs].all(axis=1)], len(near))
+    return ~np.isin(stretches, stretches[lacking & ~is_slight])
+
+
+def _on(
+    points: Points, normals: Array, others: Points, facing: Array, reach: float
+) -> tuple[Array, Mask]:
+    """The nearest of the others to each point, and whether the point lies on their surface."""
+    spacing = 2 * np.median(KDTree(others).query(others[::20], 3)[0][:, 2])
+    tree = KDTree(np.hstack([others, SIDES / 2 * facing]))
+    rows = tree.query(np.hstack([points, SIDES / 2 * normals]), eps=0.5)[1]
+    offsets = points - others[rows]
+    heights = np.abs(dot(offsets, facing[rows]))
+    is_over = lengths(offsets) < heights + spacing
+    return rows, (heights < reach) & is_over & (dot(normals, facing[rows]) > 0.3)
+
+
+def _is_flat(points: Points) -> bool:
+    """Most of them, since a few that lie elsewhere are only badly matched."""
+    for _ in range(4):
+        if len(points) <= 2 * points.shape[1]:
+            return False
+        offsets = points - np.median(points, axis=0)
+        points = points[lengths(offsets) <= np.quantile(lengths(offsets), 0.85)]
+    spreads = np.linalg.eigvalsh(np.cov(points.T))
+    return bool(spreads[0] < FLAT**2 * spreads[1])
+
+
+def _cost(fit: Posterior) -> float:
+    return fit.cost
