@@ -18,7 +18,13 @@ from shapegas.landmarking.group import place_one
 from shapegas.landmarking.surfaces.sampling import sample_surface
 from shapegas.landmarking.surfaces.trimming import below
 
-SETS = ("femora/meshes", "hip-bones/meshes", "hippocampi/masks", "molars/meshes")
+SETS = (
+    "femora/meshes",
+    "hip-bones/meshes",
+    "hippocampi/masks",
+    "molars/meshes",
+    "mouse-skulls/meshes",
+)
 CHEST = {"right_lung": 1, "left_lung": 2, "heart": 3, "right_clavicle": 4, "left_clavicle": 5}
 
 
@@ -58,7 +64,7 @@ def meshes(sets=SETS):
             _seconds(one, scans[:6])
             for one in (model.landmarker, replace(model.landmarker, mesh=None))
         ]
-        closed = max(volumes) if "molars" not in name else ""
+        closed = "" if name.startswith(("molars", "mouse")) else max(volumes)
         rows.append(
             [
                 name,
@@ -180,9 +186,7 @@ def damage():
             for n, (s, share) in enumerate(zip(bones, shares))
         ]
         study = shapegas.build(cut, keep="all", **options)
-        anova = shapegas.compare(
-            study, groups={s.name: {"cut": x} for s, x in zip(bones, shares)}, by="number(cut)"
-        )["anova"]
+        anova = shapegas.compare(study, groups={"cut": list(shares)}, by="number(cut)")["anova"]
         rows.append(
             [
                 name,

@@ -74,10 +74,11 @@ def _reconstruction():
     study = shapegas.apply(model, unseen)
     kept = model.linear.truncate(variance=model.model_options.share)
     shapes = kept.reconstruct(kept.project(study.aligned))
-    shapes[study.mirrored, :, 0] *= -1
     gaps = []
-    for specimen, shape, landmarks in zip(read_inputs(unseen).entries, shapes, study.landmarks):
-        points = sample_surface(specimen.surface).points
-        mesh = shapegas.Surface(superimpose(shape, landmarks), model.faces)
+    for row, specimen in enumerate(read_inputs(unseen).entries):
+        points, mesh = sample_surface(specimen.surface).points, model.surface_of(shapes[row])
+        signs = [-1 if study.mirrored[row] else 1, 1, 1]
+        vertices = superimpose(shapes[row] * signs, study.landmarks[row], mesh.vertices * signs)
+        mesh = shapegas.Surface(vertices, mesh.faces)
         gaps.append(np.linalg.norm(closest_points(mesh, points, 1) - points, axis=1).mean())
     return [len(unseen), len(kept.modes), float(np.mean(gaps)), float(max(gaps))]

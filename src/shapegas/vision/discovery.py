@@ -32,6 +32,7 @@ from shapegas.vision.patches import layers_of, patches_of
 MOST_LEARNED_FROM = 24
 NEAREST = 0.02  # of the border's patches, with which a patch is compared
 MOST_EQUIPMENT = 2  # kinds, such as a coin and a label
+RIVAL = 0.3  # of the likeliest thing's area: a second thing so large is looked at too
 STILL_COMMON = 0.5  # of the equipment's score: what another object must reach to be preferred
 
 
@@ -62,8 +63,7 @@ def discover(group: Sequence[Specimen], workers: Workers) -> Discovery:
     def found(scores: Sequence[Array]) -> Discovery:
         likeness = [grid.holding(one) for grid, one in zip(patches, _likeness(scores))]
         typical = _most_typical(features, [blob_of(one.values) for one in likeness])
-        box = box_around(pictures[typical], likeness[typical])
-        mask = first_mask(Window.of(pictures[typical], box, ROUGH_SIDE), likeness[typical])
+        mask = _mask_of(pictures[typical], likeness[typical])
         return Discovery(sample, patches, likeness, typical, mask)
 
     for one, grid, own in zip(sample, patches, features):
@@ -76,15 +76,32 @@ def discover(group: Sequence[Specimen], workers: Workers) -> Discovery:
     best = first = found(scores)
     least = STILL_COMMON * _usual_peak(scores)
     for _ in range(MOST_EQUIPMENT):
-        if not _is_equipment(best.mask):
+        if (equipment := _equipment_in(best)) is None:
             break
-        own, disc = features[best.typical], dilate(_covered(patches[best.typical], best.mask), 1)
+        own, disc = features[best.typical], dilate(_covered(patches[best.typical], equipment), 1)
         on_discs = _nearer(features, own[disc], own[~disc | ~_inner(own)])
         scores = [np.where(dilate(on > 0, 1), np.median(s), s) for s, on in zip(scores, on_discs)]
         if _usual_peak(scores) < least:
             break
         best = found(scores)
     return first if _is_equipment(best.mask) else best
+
+
+def _mask_of(picture: Picture, likeness: Grid) -> Grid:
+    return first_mask(Window.of(picture, box_around(picture, likeness), ROUGH_SIDE), likeness)
+
+
+def _equipment_in(found: Discovery) -> Grid | None:
+    """The likeliest thing; or the next, which in another photo could be the likelier."""
+    if _is_equipment(found.mask):
+        return found.mask
+    likeness = found.likeness[found.typical]
+    first = _covered(likeness, found.mask)
+    rest = likeness.holding(likeness.values * ~dilate(first, 1))
+    if rest.values.max() < 0.5 or blob_of(rest.values).sum() < RIVAL * first.sum():
+        return None
+    mask = _mask_of(found.sample[found.typical].photo, rest)
+    return mask if _is_equipment(mask) else None
 
 
 def _is_equipment(mask: Grid) -> bool:

@@ -1,6 +1,6 @@
 """A fragment's skin against the model of whole specimens: its best fit, and what it lacks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,11 +9,13 @@ from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.meshes import dot, lengths
 from shapegas.geometry.oriented import Similarity
 from shapegas.geometry.topology import pieces_of
-from shapegas.landmarking.completion.posterior import SIDES, Evidence, Posterior, fitted
+from shapegas.landmarking.completion.posterior import SAME_UNIT, SIDES, Evidence, Posterior, fitted
 from shapegas.landmarking.completion.search import likely_poses
 from shapegas.landmarking.completion.wholes import Wholes
+from shapegas.landmarking.pose import is_mirrored
 
 ROUNDS = ((300, 6, 2), (1000, 25, 2))  # points, steps, and the fits that go on
+LAST_ROUND = 3000, 30
 CLEAR = 6.0  # log-odds by which a fit must beat one that lies elsewhere
 ELSEWHERE = 0.4  # RMS radii
 APART = 5  # times the noise, past which a point is not on the other surface
@@ -23,6 +25,7 @@ NEIGHBOURS = 10
 FADING = 12  # rounds of smoothing, over which the completion joins the skin that was seen
 ABRUPT = 0.85  # the cosine of the angle between a fracture and the skin
 FEWEST_ON = 0.3
+OPEN = 0.03  # a break whose face has less than this share of the area that is lacking
 FLAT = 0.08  # the thickness of a cut face, over its breadth
 
 
@@ -32,13 +35,15 @@ class Remains:
 
     The shares are of the specimen's own skin: that inside the whole, as a fracture is, and that
     outside it. A break `is_clean` if it is open or flat, and `is_abrupt` if it meets the skin at
-    an edge; a shape that is merely different leaves the skin gently.
+    an edge; a shape that is merely different leaves the skin gently. `fracture` marks the
+    specimen's points that lie on the break.
     """
 
     shape: Points
     seen: Mask
     inside: float
     outside: float
+    fracture: Mask
     is_clean: bool
     is_abrupt: bool
 
@@ -62,6 +67,22 @@ def best_fit(
     return best, doubtful
 
 
+def refined(wholes: Wholes, evidence: Evidence, fit: Posterior, fracture: Mask) -> Posterior:
+    """Without the fracture every point can be believed, even one that fitted badly so far.
+
+    It starts again from the mean, since a bend that the first fit took would stay. It keeps that
+    fit's uncertainty, which is the nearer to the real errors.
+    """
+    sound = replace(evidence.without(fracture).thinned(LAST_ROUND[0]), is_sound=True)
+    whole, (usual, spread) = fit.pose.undone(wholes.shape_at(fit.scores)), wholes.log_radius
+    pose = Similarity.between(whole, wholes.mean, bool(is_mirrored(fit.pose.turn)))
+    if abs(np.log(pose.scale) + usual) < SAME_UNIT * spread:
+        middle, scale = sound.points.mean(axis=0) @ pose.turn, np.exp(-usual)
+        pose = Similarity(scale, pose.turn, pose.shift + (pose.scale - scale) * middle)
+    start = Posterior(pose, np.zeros(wholes.freedom))
+    return replace(fitted(wholes, sound, start, LAST_ROUND[1]), precision=fit.precision)
+
+
 def remains_of(wholes: Wholes, evidence: Evidence, fit: Posterior) -> Remains | None:
     """None if most of the specimen is not on the fit."""
     shape, count = wholes.shape_at(fit.scores).astype(float), wholes.count
@@ -73,29 +94,37 @@ def remains_of(wholes: Wholes, evidence: Evidence, fit: Posterior) -> Remains | 
     is_off = ~is_on & ~wholes.ends[rows]  # what lies beyond a trimmed outline says nothing
     outside = is_off & (dot(points - skin[rows], wholes.normals[rows]) > reach)
     inside = is_off & ~outside
-    depths, under = KDTree(skin).query(points[inside])
-    slants = dot(normals[inside], wholes.normals[under])[(reach < depths) & (depths < 3 * reach)]
-    outside &= lengths(points - skin[rows]) > wholes.variation / 2
     near = KDTree(np.hstack([skin, SIDES * wholes.normals]))
     near = near.query(near.data, NEIGHBOURS)[1]
 
-    points, face = points[is_on], points[inside]
-    rows, seen = _on(skin, wholes.normals, points, normals[is_on], reach)
+    rows, seen = _on(skin, wholes.normals, points[is_on], normals[is_on], reach)
     for _ in range(3):
         seen = seen[near].mean(axis=1) > 0.5
-    depths = KDTree(fit.pose.of(evidence.points)).query(skin)[0]
+    depths = KDTree(points).query(skin)[0]
     seen |= _shallow(~seen, near, depths < max(DEEP[0], DEEP[1] * wholes.variation))
     facing = normals[is_on][rows]
-    gaps = facing * dot(points[rows] - skin, facing).clip(-reach, reach)[:, None]
+    gaps = facing * dot(points[is_on][rows] - skin, facing).clip(-reach, reach)[:, None]
     moves = np.zeros_like(skin)
     for _ in range(FADING):
         moves = np.where(seen[:, None], gaps, moves[near].mean(axis=1))
     under = np.r_[KDTree(skin).query(shape[:count])[1], np.arange(len(skin))]
     whole = fit.pose.undone(shape + moves[under])
-    is_open = inside.mean() < (~seen).mean() / 20
-    is_abrupt = bool(len(slants) and np.median(slants) < ABRUPT)
-    shares = float(inside.mean()), float(outside.mean())
-    return Remains(whole, seen[under], *shares, is_open or _is_flat(face), is_open or is_abrupt)
+    depths, nearest = KDTree(skin).query(points)
+    fracture = inside & ~seen.all()
+    if fracture.any():
+        fracture &= KDTree(skin[~seen]).query(points)[0] < 1.5 * depths + reach
+    is_open = bool(fracture.mean() < OPEN * (~seen).mean())
+    rim = fracture & (reach < depths) & (depths < 3 * reach)
+    slants = dot(normals[rim], wholes.normals[nearest[rim]])
+    return Remains(
+        whole,
+        seen[under],
+        float(inside.mean()),
+        float(outside.mean()),
+        fracture,
+        is_clean=is_open or _is_flat(points[fracture]),
+        is_abrupt=is_open or bool(len(slants) and np.median(slants) < ABRUPT),
+    )
 
 
 def _shallow(lacking: Mask, near: Array, is_slight: Mask) -> Mask:

@@ -13,7 +13,7 @@ from shapegas.geometry.oriented import Similarity
 from shapegas.geometry.superimpose import superimpose
 from shapegas.landmarking.anchor_labels import held_landmarks, unknown_anchors
 from shapegas.landmarking.completion.cuts import largest_cut, on_faces
-from shapegas.landmarking.completion.fragments import Remains, best_fit, remains_of
+from shapegas.landmarking.completion.fragments import Remains, best_fit, refined, remains_of
 from shapegas.landmarking.completion.posterior import (
     POINT_NOISE,
     SAME_UNIT,
@@ -59,14 +59,22 @@ def mended(
         known = np.isfinite(placed.landmarks[:, 0])
         own, theirs = placed.landmarks[known], wholes.mean[: wholes.count][known]
         starts.append(Similarity.between(own, theirs, placed.mirrored))
-    intact = _without_its_cut(evidence) if placed and placed.looks_cut else evidence
-    fit, doubtful = best_fit(wholes, intact, landmarker.may_mirror, starts)
+    looks_cut = placed is not None and placed.looks_cut
+    cut = _cut_face(specimen, evidence) if looks_cut else np.zeros(len(evidence.points), bool)
+    fit, doubtful = best_fit(wholes, evidence.without(cut), landmarker.may_mirror, starts)
     remains = remains_of(wholes, evidence, fit)
     if remains is None:
         return None
     missing = 1 - remains.seen[wholes.count :].mean()
+    if missing < cut.mean():  # what was cut off has more skin than the cut has
+        return None
+    if looks_cut:  # which is a sign of its own, so less is asked of the fit
+        remains = replace(remains, is_clean=True, is_abrupt=True, outside=remains.outside / 2)
     if missing < LEAST_MISSING or not _is_a_fragment(wholes, specimen, evidence, fit, remains):
         return None
+    if specimen.surface is not None and remains.is_clean:
+        fit = refined(wholes, evidence, fit, cut | remains.fracture)
+        remains = replace(remains_of(wholes, evidence, fit) or remains, is_clean=True)
     shape, seen = remains.shape, remains.seen[: wholes.count]
     shape[numbers], seen[numbers] = places, True
     severity = Severity.UNUSUAL if missing > MOSTLY_MISSING else Severity.CHECK
@@ -142,10 +150,15 @@ def _is_a_fragment(
     return bool(is_close and is_within and is_plain and remains.is_abrupt)
 
 
-def _without_its_cut(evidence: Evidence) -> Evidence:
-    points, normals = evidence.points, evidence.normals
-    (on,) = on_faces(points, normals, largest_cut(points, normals).normal[None])
-    return replace(evidence, points=points[~on], normals=normals[~on])
+def _cut_face(specimen: Specimen, evidence: Evidence) -> Mask:
+    """The points on it. An open cut has none."""
+    cut = largest_cut(evidence.points, evidence.normals)
+    (on,) = on_faces(evidence.points, evidence.normals, cut.normal[None])
+    if specimen.surface is None:
+        return on
+    from shapegas.landmarking.surfaces.sampling import sample_surface
+
+    return on & (np.linalg.norm(sample_surface(specimen.surface).opening) <= cut.share)
 
 
 def _held(held: dict[str, int], named: dict[str, Array], wholes: Wholes) -> tuple[Array, Points]:

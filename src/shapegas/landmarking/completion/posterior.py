@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import expm
 from scipy.spatial import KDTree
 
-from shapegas.arrays import Array, Points
+from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.meshes import dot, lengths
 from shapegas.geometry.oriented import Similarity
 from shapegas.landmarking.completion.wholes import Wholes
@@ -20,22 +20,30 @@ SIDES = 0.08  # the weight on normals, which keeps a match on its own side of a 
 FINEST = 0.05  # of the group's variation: no gap is believed more exactly
 TAILS = 3  # of Student's t
 FRACTURE = 3  # times the noise: a point that lies deeper inside does not pull, nor cost more
+SOUND = 10, 3  # skin with no fracture among it: its tails, and times what it is worth
 POINT_NOISE = 0.015  # RMS radii, of a landmark
 SAME_UNIT = 5  # standard deviations of size, within which the group's sizes are believed
 STILL = 2e-4  # RMS radii
 # The radius that held nine in ten true points, over the RMS distance. A normal law would give 1.5,
 # but the approximation knows nothing of other peaks, of which an outline has more.
-WITHIN_90 = {2: 4.5, 3: 2.0}
+WITHIN_90 = {2: 4.5, 3: 2.4}
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Points of the specimen's skin, with their normals; and the `named` places of landmarks."""
+    """Points of the specimen's skin, with their normals; and the `named` places of landmarks.
+
+    The skin `is_sound` once any fracture has been taken out of it.
+    """
 
     points: Points
     normals: Array
     numbers: Array
     named: Points
+    is_sound: bool = False
+
+    def without(self, fracture: Mask) -> "Evidence":
+        return replace(self, points=self.points[~fracture], normals=self.normals[~fracture])
 
     def thinned(self, most: int) -> "Evidence":
         rows = np.linspace(0, len(self.points), min(most, len(self.points)), False).astype(int)
@@ -69,7 +77,8 @@ def fitted(wholes: Wholes, evidence: Evidence, start: Posterior, steps: int) -> 
     dimensions, count = wholes.mean.shape[1], wholes.count
     generators, pose, scores = _generators(dimensions), start.pose, start.scores
     held, axes = _along_each_axis(evidence.numbers, dimensions)
-    worth = INDEPENDENT[dimensions] / max(len(evidence.points), 1)
+    tails, trust = SOUND if evidence.is_sound else (TAILS, 1)
+    worth = trust * INDEPENDENT[dimensions] / max(len(evidence.points), 1)
     seen = _Skin(wholes) if len(evidence.points) else None
     prior = np.r_[np.full(1 + dimensions + len(generators), 1e-3), np.ones(wholes.freedom)]
     for _ in range(steps):
@@ -80,10 +89,10 @@ def fitted(wholes: Wholes, evidence: Evidence, start: Posterior, steps: int) -> 
             rows, gaps, distances = seen.matches(shape[count:], points, normals)
             noise = max(1.3 * float(np.median(distances)), FINEST * wholes.variation)
             misfits = np.square(distances / noise)
-            broken = (gaps < 0) & (misfits > FRACTURE**2)
-            weights = worth * (TAILS + 1) / (TAILS + misfits) / noise**2 * ~broken
+            broken = (gaps < 0) & (misfits > FRACTURE**2) & (not evidence.is_sound)
+            weights = worth * (tails + 1) / (tails + misfits) / noise**2 * ~broken
             misfits[broken] = FRACTURE**2
-            each = (TAILS + 1) / 2 * np.log1p(misfits / TAILS) + np.log(noise / pose.scale)
+            each = (tails + 1) / 2 * np.log1p(misfits / tails) + np.log(noise / pose.scale)
             cost += worth * each.sum()
         slips = (pose.of(evidence.named) - shape[evidence.numbers]).ravel()
         cost += float(np.square(slips / POINT_NOISE).sum() / 2)
