@@ -31,7 +31,8 @@ STAGES = (
         "gas",
         "alignment",
     ),
-    *("models", "landmarking", "statistics", "results", "report", "commands", "transformer", "cli"),
+    *("models", "landmarking", "statistics", "results", "report", "commands", "workbench"),
+    *("transformer", "cli"),
 )
 TREES = {path: ast.parse(path.read_text("utf-8")) for path in SOURCE.rglob("*.py")}
 FUNCTIONS = [
@@ -72,7 +73,9 @@ def test_every_argument_is_named_typed_and_described(function):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_has_the_options_of_its_function(name):
-    arguments = inspect.signature(getattr(shapegas, name)).parameters.values()
+    arguments = inspect.signature(
+        getattr(shapegas, name.replace("open", "open_workbench"))
+    ).parameters.values()
     command = import_module(f"shapegas.cli.{name}").command
     typed = {one.name for one in command.params if isinstance(one, click.Option)}
     keywords = {one.name for one in arguments if one.kind == one.KEYWORD_ONLY}

@@ -30,3 +30,4 @@ from .specimen import Frame as Frame
 from .specimen import Specimen as Specimen
 from .specimen import Surface as Surface
 from .transformer import ShapeScores as ShapeScores
+from .workbench.server import open_workbench as open_workbench

@@ -262,6 +262,13 @@ OPTIONS = {
     "divisor": Option("The divisor of the covariance.", str, "n-1|n"),
     "groups": Option("A table of groups and covariates (CSV or xlsx).", Path, python=_TABLE),
     "anchors": Option("A landmark file of points to hold exactly.", Path, python=_POINTS),
+    "edits": Option(
+        "The workbench's file of edits; by default, any edits.json among the results.",
+        Path,
+        python="Or an `Edits`.",
+    ),
+    "port": Option("The port to listen on; by default, any that is free.", int),
+    "browser": Option("Open the page in your browser.", bool),
     "exclude": Option("A list of specimens to leave out.", Path, python=_NAMES),
     "keep": Option("Specimens to keep, whatever the checks say.", str, "FILE|all", _NAMES),
     "jobs": Option("How many cores to use; the default, or -1, is all.", int),

@@ -152,6 +152,8 @@ class Specimen:
         A point on the object, or two corners of a box round it, where a person has given one.
     ruler : Ruler, optional
         If its scale was read from one in its photo.
+    missing, guessed : tuple of str
+        Labels: of landmarks that a person marked as absent, and of those that no person placed.
     mirrored, in_model : bool, optional
         Where a person or its file has settled them. Otherwise shapegas decides.
     """
@@ -176,6 +178,8 @@ class Specimen:
     rim: RimFeatures | None = None
     pointer: Points | None = None
     ruler: Ruler | None = None
+    missing: tuple[str, ...] = ()
+    guessed: tuple[str, ...] = ()
 
     @property
     def curve(self) -> Curve:

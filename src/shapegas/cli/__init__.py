@@ -8,7 +8,7 @@ import click
 from shapegas.errors import ShapegasError
 
 COMMANDS = (
-    *("build", "demo", "apply", "transfer", "measure", "compare"),
+    *("open", "build", "demo", "apply", "transfer", "measure", "compare"),
     *("evaluate", "sample", "train", "fit", "convert"),
 )
 NOTHING_DONE = 2

@@ -10,6 +10,7 @@ from shapegas.cli import options
     "groups",
     "anchors",
     "keep",
+    "edits",
     "damage",
     *options.READING,
     *options.PARTS,

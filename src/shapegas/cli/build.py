@@ -19,6 +19,7 @@ from shapegas.cli import options
         "anchors",
         "exclude",
         "keep",
+        "edits",
     ),
     *("trace", "object", *options.READING, *options.PARTS, "division", "wireframe"),
     *("keep_size", "poses"),

@@ -1,13 +1,14 @@
 """What the terminal shows while work runs."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 import click
 
-from shapegas.runtime.progress import watched_by
+from shapegas.runtime.progress import AS_LINES, as_line, watched_by
 
 
 def printable(text: str) -> str:
@@ -33,6 +34,8 @@ def showing_progress() -> Iterator[None]:
     def show(task: str, done: int, total: int) -> None:
         if done % (1 + total // 500) and done < total:
             return
+        if AS_LINES in os.environ:
+            return click.echo(as_line(task, done, total), err=True)
         if task not in tasks:
             tasks[task] = bars.add_task(task)
         bars.update(tasks[task], completed=done, total=total)

@@ -13,6 +13,7 @@ from shapegas.cli import options
     "wireframe",
     "groups",
     "keep",
+    "edits",
     "scale",
     "division",
     "unit",

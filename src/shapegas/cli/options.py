@@ -49,8 +49,8 @@ def output(metavar: str, text: str, default: str = "") -> Decorator:
 def _option(command: str, name: str) -> click.Option:
     meaning, kind, metavar, _ = option(command, name)
     flags = [f"--{name.replace('_', '-')}", *_SHORT.get(name, [])]
-    if name == "report":
-        return click.Option(["--report/--no-report"], default=True, help=meaning)
+    if name in ("report", "browser"):
+        return click.Option([f"--{name}/--no-{name}"], default=True, help=meaning)
     if kind is bool:
         return click.Option(flags, is_flag=True, default=None, help=meaning)
     return click.Option(

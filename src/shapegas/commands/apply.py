@@ -5,6 +5,8 @@ from itertools import compress
 from typing import Any
 
 from shapegas import statistics
+from shapegas.commands.filed_edits import filed_edits, with_filed
+from shapegas.commands.pointer import traced_in_boxes
 from shapegas.commands.reading import (
     GivenPoints,
     Names,
@@ -16,6 +18,7 @@ from shapegas.commands.reading import (
 )
 from shapegas.commands.scales import Scale, Scaling
 from shapegas.commands.writing import check_apart, claiming, command_words, write_study
+from shapegas.edits import Edits
 from shapegas.errors import ShapegasError
 from shapegas.formats import inputs_or_parts
 from shapegas.landmarking.checks.review import review
@@ -41,6 +44,7 @@ def apply(
     groups: Any = None,
     anchors: GivenPoints | None = None,
     keep: Names | None = None,
+    edits: Place | Edits | None = None,
     damage: str | None = None,
     objects: str | None = None,
     label: Any = None,
@@ -88,6 +92,7 @@ def apply(
     inputs = inputs_or_parts(inputs, part)
     require_files(groups, anchors, keep)
     check_apart(model, out)
+    filed = filed_edits(edits, out)
     learned = load_model(model)
     not_carried = ["scale", "unit"]
     if label is not None or threshold is not None:
@@ -110,9 +115,14 @@ def apply(
         start_workers(jobs, scheduler, out) as workers,
     ):
         entries, remarks = learned.read(inputs, read_options, workers)
+        if not learned.weights:
+            entries = traced_in_boxes(entries, filed.boxes, read_options)[0]
         edits, unmatched = read_edits(entries, anchors, keep=keep)
-        entries = edits.applied_to(with_their_origins(entries))
-        entries = scaling.applied_to(entries, groups, workers)
+        numbered = [f"landmark {number}" for number in range(len(learned.labels))]
+        labels = [*landmarker.held, *numbered] if kind != "landmarks" else learned.labels
+        edits, said = with_filed(edits, filed, entries, labels)
+        entries = scaling.applied_to(with_their_origins(entries), groups, workers)
+        entries = edits.applied_to(entries)
         entries = prepare_all(entries, read_options.open, kind, bool(landmarker.wholes))[1]
         entries, placements = place_all(landmarker, entries, workers)
         reviewed = review(
@@ -124,11 +134,14 @@ def apply(
             problem=learned.problem,
             overruled=edits.overrules_group,
         )
-        study = with_groups(replace(score_study(learned, entries, reviewed), edits=edits), groups)
+        study = replace(score_study(learned, entries, reviewed), edits=edits, filed=filed)
+        study = with_groups(study, groups)
         study = classified(study, study)
         typed = {"groups": groups, "keep": keep, "damage": damage} | typed | scaling.typed
         command = command_words(["apply", model], inputs, typed)
-        study = replace(study, remarks=(*remarks, *unmatched, *study.remarks), command=command)
+        study = replace(
+            study, remarks=(*remarks, *unmatched, *said, *study.remarks), command=command
+        )
         return write_study(study, out, report, overwrite, workers)
 
 

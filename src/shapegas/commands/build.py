@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from shapegas.commands.filed_edits import filed_edits, wireframe_of, with_filed
 from shapegas.commands.reading import (
     GivenPoints,
     Names,
@@ -55,6 +56,7 @@ def build(
     anchors: GivenPoints | None = None,
     exclude: Names | None = None,
     keep: Names | None = None,
+    edits: Place | Edits | None = None,
     objects: str = ReadOptions.objects,
     trace: str = "auto",
     object: Any = None,
@@ -116,17 +118,21 @@ def build(
         w if Path(w).exists() else w.split("=", 1)[-1] for w in landmark_options.template
     ]
     require_files(*side_files)
+    filed = filed_edits(edits, out)
     with (
         claiming(out, report, overwrite, [inputs, *side_files]),
         start_workers(jobs, scheduler, out) as workers,
     ):
-        ways = readings(inputs, read_options, trace, object, workers, landmark_options)
+        ways = readings(inputs, read_options, trace, object, workers, landmark_options, filed)
         edited = partial(read_edits, anchors=anchors, exclude=exclude, keep=keep, groups=groups)
         scaled = partial(scaling.applied_to, groups=groups, workers=workers)
         sided = partial(chosen_for_side, side, groups=groups)
         found = first_that_holds(
-            ways, partial(_landmarked, edited, scaled, sided, landmark_options, open, workers)
+            ways,
+            partial(_landmarked, edited, filed, scaled, sided, landmark_options, open, workers),
         )
+        has_own_lines = found.kind in ("outlines", "surfaces", "parts")
+        lines = None if has_own_lines else wireframe_of(filed, found.landmarker.layout.labels)
         learned, on_the_model = learn_model(
             found.kind,
             found.landmarker,
@@ -137,12 +143,11 @@ def build(
             sliders,
             workers,
             found.finder,
-            wireframe,
+            lines or wireframe,
         )
         study = score_study(learned, found.entries, found.reviewed)
-        study = replace(
-            study, remarks=(*study.remarks, *found.remarks, *on_the_model), edits=found.edits
-        )
+        remarks = (*study.remarks, *found.remarks, *on_the_model)
+        study = replace(study, remarks=remarks, edits=found.edits, filed=filed)
         del found  # a large group has room for few copies
 
         typed = {"groups": groups, "sliders": sliders, "keep": keep, "object": object, "side": side}
@@ -165,6 +170,7 @@ class Landmarked(NamedTuple):
 
 def _landmarked(
     edited: Callable[[list[Entry]], tuple[Edits, tuple[str, ...]]],
+    filed: Edits,
     scaled: Callable[[list[Entry]], list[Entry]],
     sided: Callable[[list[Entry]], set[str]],
     options: LandmarkOptions,
@@ -175,7 +181,8 @@ def _landmarked(
     """And whether the group bears that reading out."""
     require_enough(reading.entries, remarks=reading.remarks)
     edits, unmatched = edited(reading.entries)
-    entries = scaled(edits.applied_to(with_their_origins(reading.entries)))
+    edits, said = with_filed(edits, filed, reading.entries)
+    entries = edits.applied_to(scaled(with_their_origins(reading.entries)))
     kind, entries = prepare_all(entries, open_curves, reading.kind)
     if kind == "pictures":
         options = replace(options, method="picture")
@@ -193,6 +200,10 @@ def _landmarked(
         overruled=edits.overrules_group,
         by_networks=bool(reading.finder or reading.kind),
     )
-    remarks = (*reading.remarks, *unmatched, *landmarker.remarks)
+    remarks = (*reading.remarks, *unmatched, *said, *landmarker.remarks)
     found = Landmarked(kind, to_tree(reading.finder), landmarker, entries, reviewed, edits, remarks)
-    return found, reviewed.holds
+    # If the object that a person pointed at is the odd one out, the others are the wrong ones.
+    pointed = (
+        p for s, p in zip(specimens_among(entries), reviewed.placements) if s.name in edits.boxes
+    )
+    return found, reviewed.holds and all(one.is_sound for one in pointed)

@@ -8,6 +8,7 @@ from typing import Any
 
 from shapegas.commands.exchange import MODEL_SUFFIXES, are_paired_particles, files_of, write_model
 from shapegas.commands.export import export
+from shapegas.commands.filed_edits import load_current
 from shapegas.commands.reading import (
     LANDMARKS_FILE,
     Names,
@@ -20,6 +21,7 @@ from shapegas.commands.routes import Reading, first_that_holds, readings
 from shapegas.errors import ShapegasError
 from shapegas.formats import Inputs, inputs_or_parts
 from shapegas.formats.common.points import moved
+from shapegas.formats.edits_file import EDITS_FILE
 from shapegas.formats.output import PART, writer_of
 from shapegas.formats.registry import Kind
 from shapegas.landmarking.checks.photos import is_suspect
@@ -29,7 +31,6 @@ from shapegas.landmarking.prepare import prepare_all
 from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.options import LandmarkOptions, ReadOptions, documented
 from shapegas.results.model import BY_NETWORKS
-from shapegas.results.store import load
 from shapegas.results.study import Study
 from shapegas.runtime.workers import Workers, start_workers
 from shapegas.specimen import FEWEST_SPECIMENS, Entry, Specimen, require_enough, specimens_among
@@ -83,7 +84,7 @@ def convert(
     read_options, inputs = ReadOptions.among(locals()), inputs_or_parts(inputs, part)
     results = inputs[0] if isinstance(inputs, list | tuple) and len(inputs) == 1 else inputs
     if out is not None and _needs_the_study(results, Path(out), overwrite):
-        return _from_study(load(results), Path(out), apply_scale, side, keep, overwrite)
+        return _from_study(load_current(results), Path(out), apply_scale, side, keep, overwrite)
     if isinstance(inputs, Study):
         inputs = [replace(one, parts={}) for one in inputs.with_points(inputs.landmark_set)]
     if isinstance(inputs, str | PathLike | list | tuple):
@@ -158,6 +159,8 @@ def _is_borne_out(reading: Reading, workers: Workers) -> bool:
 
 def _landmarks_of(item: Any) -> Any:
     results = isinstance(item, str | PathLike) and is_results(Path(item))
+    if results and (Path(item) / EDITS_FILE).is_file():
+        load_current(item)
     return Path(item) / LANDMARKS_FILE if results else item
 
 

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from shapegas.commands.filed_edits import examples_in
 from shapegas.commands.reading import matching, photo_name
 from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats import in_frame, read_named_points
+from shapegas.formats.edits_file import is_edits_file, read_edits_file
 from shapegas.geometry.plane import as_complex
 from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.results import store
@@ -38,6 +40,13 @@ def annotated(
     by_photo: dict[str, Specimen] = {}
     remarks: tuple[str, ...] = ()
     for source in _sources(shapes, names):  # a later one corrects an earlier one
+        if is_edits_file(source):
+            photos = {one.name: one for one in specimens_among(entries)}
+            examples, said = examples_in(read_edits_file(Path(source)), photos)
+            entries = entries + [one for one in examples if one.name not in photos]
+            by_photo |= {one.name: one for one in examples}
+            remarks += said
+            continue
         marked = {photo_name(one, names): one for one in _read_shapes(source)}
         matches, unknown = matching(marked, entries, source)
         own = {photo: marked[name] for name, photo in matches.items()}
@@ -45,6 +54,8 @@ def annotated(
         by_photo |= own
         remarks += (*unknown, *said)
     joined = [_with_shape(e, by_photo[e.name]) for e in entries if e.name in by_photo]
+    if not joined:
+        raise ShapegasError("no photo has 3 or more landmarks to learn from")
     if bare := len(entries) - len(joined):
         remarks += (f"{bare} of the photos had no landmarks to learn from.",)
     return joined, remarks
@@ -125,7 +136,8 @@ def _with_shape(entry: Entry, shape: Specimen) -> Entry:
         raise ShapegasError(f"the landmarks of {shape.name} are 3D, so they cannot lie on a photo")
     shape = in_frame(replace(shape, picture=entry.picture or shape.picture), Frame.Y_DOWN)
     entry = replace(entry, scale=shape.scale, unit=shape.unit) if shape.scale else entry
-    return replace(entry, landmarks=shape.landmarks, labels=shape.labels, curves=shape.curves)
+    entry = replace(entry, curves=shape.curves, guessed=shape.guessed)
+    return replace(entry, landmarks=shape.landmarks, labels=shape.labels)
 
 
 def checked(entry: Entry) -> Entry:

@@ -11,6 +11,7 @@ import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.commands.apply import classified
+from shapegas.commands.filed_edits import filed_edits, wireframe_of, with_filed
 from shapegas.commands.reading import (
     Names,
     Place,
@@ -21,7 +22,7 @@ from shapegas.commands.reading import (
 )
 from shapegas.commands.scales import Scale, Scaling
 from shapegas.commands.writing import check_apart, claiming, command_words, write_study
-from shapegas.edits import Edits, NamedPoints
+from shapegas.edits import Edits
 from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats import read_pictures
 from shapegas.landmarking.appearance.fitting import METHODS
@@ -30,6 +31,7 @@ from shapegas.landmarking.examples.batch import Fitted, fit_batch
 from shapegas.landmarking.examples.landmarker import ExampleLandmarker
 from shapegas.landmarking.examples.several import place_every_object
 from shapegas.landmarking.group import place_all
+from shapegas.landmarking.holding import as_edited
 from shapegas.landmarking.wireframe import links_of, wires_of
 from shapegas.options import ReadOptions, documented
 from shapegas.report.accuracy_text import fitting_remarks
@@ -40,8 +42,6 @@ from shapegas.results.store import load_model
 from shapegas.results.study import Study
 from shapegas.runtime.workers import Workers, start_workers
 from shapegas.specimen import Entry, specimens_among
-
-BOX_CORNERS = ("\0first corner", "\0second corner")  # labels that no landmark has
 
 
 @documented
@@ -56,6 +56,7 @@ def fit(
     wireframe: Any = None,
     groups: Any = None,
     keep: Names | None = None,
+    edits: Place | Edits | None = None,
     scale: Scale = None,
     division: float | None = None,
     unit: str = "",
@@ -88,6 +89,7 @@ def fit(
         raise ShapegasError("--box is for one object, and does not go with --objects all")
     require_files(groups, keep, wireframe)
     check_apart(model, out)
+    filed = filed_edits(edits, out)
     learned = load_model(model)
     if not isinstance(learned.landmarker, ExampleLandmarker):
         name = model if isinstance(model, str | PathLike) else "the model"
@@ -106,12 +108,18 @@ def fit(
         boxes, remarks = _boxes(box, entries)
         scaled = partial(scaling.applied_to, groups=groups, workers=workers)
         by_object = objects == "all" and scaling.is_column  # the table may have a row for each
-        entries = Edits(boxes).applied_to(entries if by_object else scaled(entries))
+        entries = entries if by_object else scaled(entries)
+        if objects != "all":  # several objects get their names only once they are found
+            entries = with_filed(Edits(boxes=boxes | filed.boxes), filed, entries, learned.labels)[
+                0
+            ].applied_to(entries)
         placing = place_every_object if objects == "all" else place_all
         fitted = fit_batch(landmarker, entries, placing, workers)
         fitted = fitted._replace(entries=scaled(fitted.entries)) if by_object else fitted
         edits, unmatched = read_edits(fitted.entries, keep=keep)
-        study = _own_study(learned, fitted, edits, read_options, wireframe, workers)
+        edits, said = with_filed(edits, filed, fitted.entries, learned.labels)
+        lines = wireframe_of(filed, learned.labels) or wireframe
+        study = _own_study(learned, fitted, edits, read_options, lines, workers)
         typed = {"box": box, "method": method, "groups": groups, "keep": keep}
         typed |= {"wireframe": wireframe} | read_options.changed() | scaling.typed
         study = replace(
@@ -119,11 +127,13 @@ def fit(
             remarks=(
                 *remarks,
                 *unmatched,
+                *said,
                 *study.remarks,
                 *fitting_remarks(study),
                 *fitted.remarks,
             ),
             command=command_words(["fit", model], inputs, typed),
+            filed=filed,
         )
         return write_study(with_groups(study, groups), out, report, overwrite, workers)
 
@@ -139,7 +149,8 @@ def _own_study(
     """The examples' modes say little of these specimens, so they get a model of their own."""
     entries = edits.applied_to(fitted.entries)
     specimens = specimens_among(entries)
-    reviewed = review(specimens, fitted.placements, is_new=True)
+    placements = [as_edited(fitted.landmarker, *pair) for pair in zip(specimens, fitted.placements)]
+    reviewed = review(specimens, placements, is_new=True)
     modelled = replace(reviewed, included=reviewed.included | ~reviewed.included.any())
     sliders = np.array(trained.labels, object)[trained.alignment.sliders].tolist() or None
     model, said = learn_model(
@@ -153,15 +164,15 @@ def _own_study(
         workers,
         wireframe=wireframe,
     )
-    study = score_study(model, entries, reviewed)
+    study = score_study(replace(model, examples=trained.examples), entries, reviewed)
     study = replace(study, edits=edits, remarks=(*study.remarks, *said))
     return (
         classified(study, score_study(trained, entries, reviewed)) if trained.classifier else study
     )
 
 
-def _boxes(box: Any, entries: list[Entry]) -> tuple[NamedPoints, tuple[str, ...]]:
-    """Two corners for each photo that has a box."""
+def _boxes(box: Any, entries: list[Entry]) -> tuple[dict[str, list[float]], tuple[str, ...]]:
+    """Left, top, right and bottom, for each photo that has a box."""
     if box is None:
         return {}, ()
     remarks: tuple[str, ...] = ()
@@ -175,7 +186,7 @@ def _boxes(box: Any, entries: list[Entry]) -> tuple[NamedPoints, tuple[str, ...]
     else:
         span = str(box).split(",") if isinstance(box, str | PathLike) else box
         spans = dict.fromkeys((entry.name for entry in entries), span)
-    return {n: dict(zip(BOX_CORNERS, _corners(one).tolist())) for n, one in spans.items()}, remarks
+    return {name: _corners(one).ravel().tolist() for name, one in spans.items()}, remarks
 
 
 def _corners(box: Any) -> Array:

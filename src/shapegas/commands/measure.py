@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shapegas.arrays import Array, Shapes
+from shapegas.commands.filed_edits import load_current
 from shapegas.commands.reading import GivenPoints, Place, is_results, with_their_origins
 from shapegas.commands.transfer import transfer
 from shapegas.commands.writing import check_apart
@@ -16,7 +17,6 @@ from shapegas.errors import ShapegasError
 from shapegas.formats import read_named_points, write_table
 from shapegas.options import documented, words_of
 from shapegas.results.sizes import size_unit
-from shapegas.results.store import load
 from shapegas.results.study import Study
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.specimen import Specimen, specimens_among
@@ -86,7 +86,7 @@ def measure(
 
 def _named_points(points: Any, named: Any) -> tuple[list[Specimen], Sequence[str], Shapes, Array]:
     if isinstance(points, Study) or (isinstance(points, str | Path) and is_results(Path(points))):
-        study = load(points)
+        study = load_current(points)
         study.require_trusted()
         if named is None:
             return (

@@ -8,6 +8,7 @@ import numpy as np
 
 from shapegas.arrays import Array, Points
 from shapegas.commands.compare.groups import columns_of_study, require_sizes
+from shapegas.commands.filed_edits import load_current
 from shapegas.commands.reading import with_groups
 from shapegas.errors import ShapegasError
 from shapegas.formats.common.text import to_number
@@ -34,7 +35,7 @@ def predictions(source: Any, at: Any, groups: Any) -> list[Prediction]:
         source = Path(source).parent if Path(source).name == store.MODEL_FILE else None
     if not isinstance(source, str | Path | Study):
         raise ShapegasError("--at needs the specimens too: give the folder of results")
-    study = with_groups(store.load(source), groups)
+    study = with_groups(load_current(source), groups)
     return [
         _predicted(study, _settings(one)) for one in ([at] if isinstance(at, str | Mapping) else at)
     ]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from shapegas.commands.pointer import with_pointer
+from shapegas.commands.pointer import traced_in_boxes, with_pointer
+from shapegas.edits import Edits
 from shapegas.errors import NoNetworks, ShapegasError, require_choice
 from shapegas.formats import PartInputs, read_inputs, read_pictures
 from shapegas.formats.registry import Kind, kind_of
@@ -45,9 +46,10 @@ def readings(
     pointer: Any,
     workers: Workers,
     wanted: LandmarkOptions | None = None,
+    filed: Edits | None = None,
 ) -> Iterator[Reading]:
     """With no landmarks `wanted`, outlines are the aim, and points stay as they were written."""
-    method = wanted and wanted.method
+    method, boxed = wanted and wanted.method, Edits(boxes=filed.boxes if filed else {})
     require_choice("trace", trace, ("auto", "plain", "networks"))
     steering = [name for name in options.changed() if name not in ("scale", "unit")]
     steering += ["part"] * isinstance(inputs, PartInputs)
@@ -61,13 +63,16 @@ def readings(
         photos = with_pointer(read_pictures(inputs, options, workers), pointer)
     else:
         entries, remarks = read_inputs(inputs, options, workers, as_written=not wanted)
+        entries, in_boxes = traced_in_boxes(entries, boxed.boxes, options)
         if trace == "plain" or steering or not _are_photos(entries):
             yield Reading(entries, remarks, is_only=True)
             return
-        yield Reading(entries, remarks, is_poor=_is_poor(entries, inputs, options, workers))
+        is_poor = not in_boxes or _is_poor(entries, inputs, options, workers)
+        yield Reading(entries, remarks, is_poor=is_poor)
         photos, remarks = read_pictures(inputs, options, workers), (*remarks, NOT_PLAIN)
         if len(specimens_among(photos)) < FEWEST_SPECIMENS:
             return
+    photos = boxed.applied_to(photos)
     if method != "picture":
         from shapegas.vision.finder import ObjectFinder
 

@@ -72,6 +72,11 @@ def taught(
         ModelOptions(),
         wireframe=wireframe,
     )
+    photos = {row: specimens[row].photo for row in rows if not specimens[row].guessed}
+    stored = {
+        str(one.path): shapes[row] for row, one in photos.items() if one.path and not one.page
+    }
+    model = replace(model, examples=stored)
     return replace(score_study(model, entries, reviewed), remarks=landmarker.remarks, edits=edits)
 
 

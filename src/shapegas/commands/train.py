@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from shapegas.commands.examples import annotated
+from shapegas.commands.filed_edits import wireframe_of
 from shapegas.commands.reading import Names, Place, read_edits, require_files
 from shapegas.commands.teaching import taught
 from shapegas.commands.writing import page_name
 from shapegas.errors import ShapegasError
 from shapegas.formats import read_pictures, write_table
+from shapegas.formats.edits_file import is_edits_file, read_edits_file
 from shapegas.options import LandmarkOptions, ReadOptions, documented
 from shapegas.report.accuracy_text import training_remarks
 from shapegas.results import store
@@ -74,6 +76,9 @@ def train(
     with start_workers(jobs, scheduler) as workers:
         entries, remarks = annotated(read_pictures(inputs, ReadOptions(), workers), shapes, y)
         edits, unmatched = read_edits(entries, exclude=exclude, keep=keep)
+        for source in filter(is_edits_file, sources):
+            filed = read_edits_file(Path(str(source)))
+            wireframe = wireframe_of(filed, filed.labels) or wireframe
         study = taught(entries, edits, options, workers, wireframe, refine)
         said = (*remarks, *unmatched, *training_remarks(study), *study.remarks)
         study = replace(study, remarks=said)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from shapegas.commands.export import export
+from shapegas.commands.filed_edits import load_current
 from shapegas.commands.reading import GivenPoints, Names, Place, read_edits
 from shapegas.commands.transfer_sources import has_photos, named_on, require_on_specimen
 from shapegas.commands.writing import check_apart, page_name
@@ -15,7 +16,6 @@ from shapegas.formats.output import EACH, writer_of
 from shapegas.landmarking.transfer import carry
 from shapegas.landmarks import LandmarkSet, Layout
 from shapegas.options import documented
-from shapegas.results.store import load
 from shapegas.results.study import Study
 from shapegas.runtime.publish import check_free, publishing
 from shapegas.runtime.workers import start_workers
@@ -66,7 +66,7 @@ def transfer(
         Its `points` are (specimens, labels, dimensions), and its `doubts` say which need a check.
     """
     check_apart(study, out)
-    study = load(study)
+    study = load_current(study)
     study.require_trusted()
     given, remarks = named_on(study, named, y)
     rows = {name: row for row, name in enumerate(study.names)}

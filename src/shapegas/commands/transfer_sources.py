@@ -1,16 +1,19 @@
 """The points that `transfer` starts from: in their specimens' frames, and on their specimens."""
 
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from shapegas.arrays import Array, Points
 from shapegas.commands.examples import with_y_settled
+from shapegas.commands.filed_edits import named_only
 from shapegas.commands.reading import GivenPoints, named_points
 from shapegas.edits import NamedPoints
 from shapegas.errors import ShapegasError
 from shapegas.formats import in_frame, read_named_points
+from shapegas.formats.edits_file import is_edits_file, read_edits_file
 from shapegas.formats.inputs.in_memory import with_landmarks
 from shapegas.geometry.curves import is_inside
 from shapegas.results.study import Study
@@ -34,6 +37,9 @@ def named_on(
     study: Study, named: GivenPoints, y: str | None
 ) -> tuple[NamedPoints, tuple[str, ...]]:
     """Points on photos may have been measured from the bottom."""
+    if isinstance(named, str | PathLike) and is_edits_file(named):
+        points, names = named_only(read_edits_file(Path(named)).points), set(study.names)
+        return {name: own for name, own in points.items() if name in names}, ()
     given, remarks = named_points(named, study.inputs)
     stated = any(one.frame != Frame.UNSTATED for one in read_named_points(named))
     specimens = [one for one in study.specimens if one.name in given and one.picture]

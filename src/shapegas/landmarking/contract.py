@@ -23,6 +23,8 @@ class Landmarker(ABC):
     """
 
     uses_networks: ClassVar[bool] = False
+    sees_pictures: ClassVar[bool] = False  # and so mirrors the pixels itself
+    has_users_labels: ClassVar[bool] = False
 
     options: LandmarkOptions
     layout: Layout

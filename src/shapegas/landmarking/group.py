@@ -13,6 +13,8 @@ from shapegas.errors import ShapegasError
 from shapegas.formats.common.points import all_points, has_points, transformed
 from shapegas.landmarking.checks.rare_kinds import lacking_alike
 from shapegas.landmarking.contract import Landmarker, OutlineLandmarker
+from shapegas.landmarking.given.landmarker import GivenLandmarker
+from shapegas.landmarking.holding import as_edited
 from shapegas.landmarking.methods import landmarker_class
 from shapegas.landmarking.prepare import kind_of, usual_frame
 from shapegas.landmarking.sampling import evenly_spaced
@@ -43,7 +45,7 @@ def learn_landmarker(
     if kind == "outlines":
         closed = Counter(one.curve.closed for one in group).most_common(1)[0][0]
         group = require_enough([one for one in group if one.curve.closed == closed])
-    if not landmarker.uses_networks:
+    if not landmarker.sees_pictures:
         group = [_reflected(one, _signs(one, frame)) for one in group]
     with threadpool_limits(1):  # again, as the method may have loaded a BLAS of its own
         return replace(landmarker.learn(group, options, workers), frame=frame)
@@ -85,7 +87,7 @@ def place_one(landmarker: Landmarker, specimen: Specimen) -> Placement:
     if specimen.mirrored is not None:
         specimen = replace(specimen, mirrored=specimen.mirrored != landmarker.other_side)
         landmarker = replace(landmarker, options=replace(landmarker.options, mirror="never"))
-    signs = None if landmarker.uses_networks else _signs(specimen, landmarker.frame)
+    signs = None if landmarker.sees_pictures else _signs(specimen, landmarker.frame)
     placement = _whole(landmarker, _reflected(specimen, signs))
     if signs is not None:
         mirrored = bool(specimen.mirrored) or placement.mirrored
@@ -106,16 +108,20 @@ def _whole(landmarker: Landmarker, specimen: Specimen) -> Placement:
     )
     placement = landmarker.place(specimen) if fits else None
     if landmarker.wholes and not (placement and placement.is_intact):
-        from shapegas.landmarking.completion.mending import mended, with_gaps_filled
+        from shapegas.landmarking.completion.mending import mended
 
         mends = landmarker.options.damage == "estimate" and not landmarker.several_kinds
         if mends and not specimen.parts and (placement is None or placement.may_be_broken):
             placement = mended(landmarker, specimen, placement) or placement
-        if placement and np.isnan(placement.landmarks).any():
-            placement = with_gaps_filled(landmarker, placement)
     if placement is None:
         own, others = ("closed", "open") if specimen.curve.closed else ("open", "closed")
         raise ShapegasError(f"its curve is {own}, and the others are {others} (see --open)")
+    if not isinstance(landmarker, GivenLandmarker):
+        placement = as_edited(landmarker, specimen, placement)
+    if landmarker.wholes and np.isnan(placement.landmarks).any():
+        from shapegas.landmarking.completion.mending import with_gaps_filled
+
+        placement = with_gaps_filled(landmarker, placement)
     return placement
 
 

@@ -26,7 +26,12 @@ def modes_for_usual_share(study: Study) -> int:
 
 
 def morphospace(
-    study: Study, style: Style, shown: Sequence[int], by: Colouring, shapes: bool = True
+    study: Study,
+    style: Style,
+    shown: Sequence[int],
+    by: Colouring,
+    shapes: bool = True,
+    around: str = "none",
 ) -> Drawing:
     """The page makes its own as the reader chooses; this one stands still. With only one mode,
     everything lies at 0 on the second axis."""
@@ -46,6 +51,13 @@ def morphospace(
         seen *= 0.85 * cell / np.ptp(seen, axis=1).max()
         seen[..., :2] += middles[:, None]
         marks += [replace(style.small, points=points) for points in seen]
+    codes = by.codes[plotted]
+    for code, swatch in enumerate(
+        by.classes[:-1] if by.numbers is None and around != "none" else ()
+    ):
+        if (rim := _rim(scores[codes == code], around)) is not None:
+            marks.append(Mark("lines", rim[None], fill=swatch.fill, opacity=0.12))
+            marks.append(Mark("lines", rim[None], swatch.fill))
     marks += _specimens(scores, by, np.flatnonzero(plotted))
     x, y, *_ = [*(mode_name(linear, mode) for mode in shown), ""]
     axes = Axis(x, low[0], high[0]), Axis(y, low[1], high[1])
@@ -126,6 +138,21 @@ def quality(study: Study) -> Drawing | None:
     errors = Axis("Procrustes distance", 0, 1.08 * curves[..., 1].max())
     axes = _counting("Modes kept", curves.shape[1]), errors
     return Drawing("quality", [Panel(marks)], axes=axes, aspect=0.7, key=Key(entries=swatches))
+
+
+def _rim(points: Array, kind: str) -> Array | None:
+    """The convex hull, or the ellipse that holds 95% of a normal distribution like the points'."""
+    from scipy.spatial import ConvexHull
+
+    if len(points) < 3:
+        return None
+    if kind == "hulls":
+        corners = ConvexHull(points, qhull_options="QJ").vertices
+        return points[[*corners, corners[0]]]
+    variances, axes = np.linalg.eigh(np.cov(points.T))
+    turn = np.linspace(0, 2 * np.pi, 61)
+    circle = np.column_stack([np.cos(turn), np.sin(turn)])
+    return points.mean(axis=0) + circle * np.sqrt(-2 * np.log(0.05) * variances.clip(0)) @ axes.T
 
 
 def _specimens(points: Array, by: Colouring, rows: Array) -> list[Mark]:

@@ -12,9 +12,11 @@ from shapegas.report.drawing import Key, Swatch
 from shapegas.results.sizes import size_problem
 from shapegas.results.study import Study
 from shapegas.statistics.columns import as_labels
+from shapegas.wording import natural_order
 
 MOST_GROUPS = len(palette.GROUPS) * len(palette.SYMBOLS)
 FEWEST_VALUES = 9  # fewer distinct numbers are taken to be the codes of groups
+TIMES = " \N{MULTIPLICATION SIGN} "
 SHADES = 24
 UNKNOWN = Swatch("", palette.FAINT)
 
@@ -34,10 +36,15 @@ class Colouring:
 
 
 def colourings(study: Study) -> Iterator[Colouring]:
-    """The likeliest first: group columns, then none, then columns of too many groups to tell
-    apart, and size and match where they vary."""
+    """The likeliest first: what was tested, the other group columns, none, columns of too many
+    groups to tell apart, and size and match where they vary."""
     crowded = []
     groups = {name: as_labels(cells).tolist() for name, cells in study.groups.items()}
+    tested = [name for name in (study.tests[0].factors if study.tests else ()) if name in groups]
+    if len(tested) > 1:
+        cells = zip(*(groups[name] for name in tested))
+        yield _by_group(TIMES.join(tested), [", ".join(cell) * all(cell) for cell in cells])
+    yield from (_by_group(name, groups.pop(name)) for name in tested)
     for name, values in groups.items():
         if (numbers := _as_numbers(values)) is not None:
             yield _by_number(name, numbers)
@@ -74,7 +81,7 @@ def _as_numbers(values: Sequence[str]) -> Array | None:
 def _by_group(name: str, values: Sequence[str]) -> Colouring:
     counts = Counter(filter(None, values))
     commonest = dict(counts.most_common(MOST_GROUPS))
-    codes = {label: code for code, label in enumerate(sorted(commonest))}
+    codes = {label: code for code, label in enumerate(sorted(commonest, key=natural_order))}
     colours, symbols = palette.GROUPS, palette.SYMBOLS
     # Five symbols against eight colours: each pair comes once, and neighbours differ in both.
     classes = [Swatch(label, colours[n % 8], symbols[n % 5]) for label, n in codes.items()]

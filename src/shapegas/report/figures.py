@@ -9,7 +9,6 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -20,7 +19,7 @@ from shapegas.report import chart_drawings, shape_drawings
 from shapegas.report.colouring import Colouring, colourings, first_groups
 from shapegas.report.drawing import Drawing, Panel
 from shapegas.report.plates import plates_of
-from shapegas.report.plotting import plot
+from shapegas.report.plotting import plot, publishable
 from shapegas.report.style import Style, specimen_view, style_of
 from shapegas.report.thumbnails import MOST_BYTES, thumbnails
 from shapegas.results.store import load
@@ -41,14 +40,33 @@ def morphospace(
     *,
     by: str | None = None,
     shapes: bool = True,
+    around: str = "none",
+    labels: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Scores on two modes, coloured `by` a group column, over the shapes that lie across them."""
+    """Scores on two modes, coloured `by` a group column, over the shapes that lie across them.
+
+    `around` each group go "hulls" or 95% "ellipses". With `labels`, the specimens are named.
+    """
+    require_choice("around", around, ("none", "hulls", "ellipses"))
     study, style = _opened(study)
     shown = _indices(study, (x,), 1) + ([] if y is None else _indices(study, y, 1))
     shown += [mode for mode in _indices(study, None, 2) if mode not in shown]
-    drawing = chart_drawings.morphospace(study, style, shown[:2], _columns(study, by)[0], shapes)
-    return _plot(drawing, style, ax)
+    drawing = chart_drawings.morphospace(
+        study, style, shown[:2], _columns(study, by)[0], shapes, around
+    )
+    ax = _plot(drawing, style, ax)
+    for row in np.flatnonzero(study.included & labels):
+        across, up, *_ = [*study.scores[row, shown[:2]], 0]
+        ax.annotate(
+            study.names[row],
+            (across, up),
+            (4, 3),
+            textcoords="offset points",
+            fontsize=6,
+            parse_math=False,
+        )
+    return ax
 
 
 def scatter(study: Source, *, ax: Axes | None = None) -> Axes:
@@ -147,8 +165,7 @@ def save_all(
         for drawings in plates
         for number, drawing in enumerate(drawings, start=1)
     }
-    editable_text = matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42})
-    with publishing(Path(out), overwrite) as scratch, editable_text:
+    with publishing(Path(out), overwrite) as scratch, publishable():
         for name, drawing in named.items():
             figure = Figure(INCHES)
             plot(drawing, style, figure.add_axes((0, 0, 1, 1)))

@@ -1,5 +1,6 @@
-"""A paragraph for the methods section of a paper, from the settings that were used."""
+"""The methods section of a paper, from the settings that were used."""
 
+import re
 from importlib.metadata import version
 
 from shapegas.report.accuracy_text import placing_sentences
@@ -16,29 +17,51 @@ TANGENTS = {
 SLIDING = {"bending": "bending energy", "procrustes": "Procrustes distance"}
 
 
-def methods_paragraph(study: Study) -> str:
-    sentences = [
+def methods_paragraphs(study: Study) -> list[str]:
+    """On the landmarks, the model, and any tests."""
+    landmarks = [
         f"The shapes of {counted(len(study.landmarks), 'specimen')} were analysed with shapegas "
         f"{version('shapegas')}.",
         _finding(study),
         _placing(study),
         _sizing(study),
         *_exceptions(study),
-        *_modelling(study),
-        *(text for one in study.analyses.values() for text in (one.method, *one.cautions)),
     ]
-    return " ".join(filter(None, sentences))
+    tests = [
+        text
+        for one in study.analyses.values()
+        for text in (one.method, *map(_without_advice, one.cautions))
+    ]
+    paragraphs = (" ".join(filter(None, own)) for own in (landmarks, _modelling(study), tests))
+    return list(filter(None, paragraphs))
+
+
+def _without_advice(caution: str) -> str:
+    """What to type is for the user, and not for their readers."""
+    return " ".join(one for one in re.split(r"(?<=\.) ", caution) if " --" not in one)
 
 
 def _finding(study: Study) -> str:
-    if not study.model.weights:
-        return ""
-    traced = " They also traced its edge, which was refined in the full-size photograph."
-    return (
-        "The object that the photographs have in common was found with the pretrained networks "
-        f"DINOv2 (Oquab et al., 2024; {study.model.weights[0]}) and SAM 2 (Ravi et al., 2025; "
-        f"{study.model.weights[1]}).{traced if study.model.finder else ''}"
-    )
+    model, options = study.model, study.model.read_options
+    if model.weights:
+        traced = " They also traced its edge, which was refined in the full-size photograph."
+        return (
+            "The object that the photographs have in common was found with the pretrained "
+            f"networks DINOv2 (Oquab et al., 2024; {model.weights[0]}) and SAM 2 (Ravi et al., "
+            f"2025; {model.weights[1]}).{traced if model.finder else ''}"
+        )
+    labels = options.labels or ([] if options.label is None else [str(options.label)])
+    sentences = {
+        "Outlines were traced against the background of each photograph.": model.route,
+        f"Objects were taken from the labels {', '.join(labels)} of each image.": labels,
+        f"Images were thresholded at {options.threshold or 0:g}.": options.threshold is not None,
+        f"Only the {options.channel} channel was used.": options.channel,
+        "Each object in an image was a specimen.": options.objects == "all",
+        f"Objects of under {options.min_size or 0:g} pixels were ignored.": options.min_size,
+        "Holes and cavities were filled.": options.holes == "fill",
+        "The curves were treated as open.": options.open,
+    }
+    return " ".join(sentence for sentence, holds in sentences.items() if holds)
 
 
 def _placing(study: Study) -> str:
@@ -48,7 +71,7 @@ def _placing(study: Study) -> str:
     if model.kind in ("landmarks", "examples"):
         return f"Each was described by {count} given landmarks in {dimensions} dimensions."
     options = model.landmark_options
-    how = f"by the method '{options.method}'"
+    how = f"by shapegas's {options.method} method"
     if options.method == "elastic" and model.kind == "surfaces":
         how = (
             "by laying them out on the group's mean surface with Growing Neural Gas (Fritzke, "
@@ -66,15 +89,13 @@ def _placing(study: Study) -> str:
             "by spacing them along the group's mean outline according to its curvature, and "
             "carrying them to each specimen by elastic matching"
         )
-    reading = {name.replace("_", " "): v for name, v in model.read_options.changed().items()}
-    settings = {"random seed": options.seed, "mirroring": options.mirror} | reading
-    listed = "; ".join(
-        f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
-        for name, value in settings.items()
-    )
+    sides = "allowing for" if options.mirror == "auto" else "not allowing for"
     parts = ", ".join(dict.fromkeys(model.layout.parts))
     each = f"specimen (in its parts {parts})" if parts else model.kind[:-1]
-    placed = f"On each {each}, {count} corresponding landmarks were placed {how} ({listed})."
+    placed = (
+        f"On each {each}, {count} corresponding landmarks were placed {how}, {sides} mirror images "
+        f"(random seed {options.seed})."
+    )
     if model.mesh is None:
         return placed
     return f"{placed} One mesh of {len(model.mesh.mean):,} vertices was carried along with them."
@@ -82,21 +103,35 @@ def _placing(study: Study) -> str:
 
 def _sizing(study: Study) -> str:
     specimens = study.specimens
-    if read := sum(one.ruler is not None for one in specimens):
-        return f"The scale of {counted(read, 'specimen')} was read from a ruler in the photograph."
-    return "Sizes are in pixels." if all(size_unit(one) == "pixels" for one in specimens) else ""
+    edits = study.edits
+    by_hand = sum(bool(edits.scales.get(one.name, edits.scale)) for one in specimens)
+    read, units = sum(one.ruler is not None for one in specimens), set(map(size_unit, specimens))
+    sentences = {
+        f"The scale of {counted(read, 'specimen')} was read from a ruler in the photograph.": read,
+        f"The scale of {counted(by_hand, 'specimen')} was set from a known length.": by_hand,
+        f"Sizes are centroid sizes, in {min(units)}.": len(units) == 1 and min(units),
+    }
+    return " ".join(sentence for sentence, holds in sentences.items() if holds)
 
 
 def _exceptions(study: Study) -> list[str]:
+    excluded = set(study.edits.excluded) & set(study.names)
     counts = [
-        (sum(map(len, study.edits.points.values())), "anchor point", "held fixed"),
+        (
+            sum(map(len, study.edits.points.values())),
+            "point",
+            f"placed or confirmed by a person, on {counted(len(study.edits.points), 'specimen')}, "
+            "and held fixed",
+        ),
+        (len(study.edits.boxes), "object", "pointed out by a person"),
         (int(study.mirrored.sum()), "mirror image", "reflected"),
         (
             int(study.estimated.sum()),
             "missing or cut-off landmark",
-            "estimated by thin-plate spline"
-            if study.radii is None
-            else "estimated from the posterior of a Gaussian model of the whole specimens",
+            "estimated by thin-plate spline (Bookstein, 1989)"
+            if study.radii is None or study.model.kind == "examples"
+            else "estimated from the posterior of a Gaussian model of the whole specimens "
+            "(Lüthi et al., 2018)",
         ),
         (
             int((study.trimmed > 0).sum()),
@@ -109,7 +144,12 @@ def _exceptions(study: Study) -> list[str]:
             "specimen",
             "marked for a check but kept",
         ),
-        (int((~study.included).sum()), "specimen", "left out of the model and its statistics"),
+        (len(excluded), "specimen", "excluded from the model and its statistics by a person"),
+        (
+            int((~study.included).sum()) - len(excluded),
+            "specimen",
+            "left out by the automatic checks",
+        ),
         (len(study.skipped), "further input", "not usable"),
     ]
     return [

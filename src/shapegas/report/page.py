@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from graphlib import TopologicalSorter
 from itertools import islice
@@ -10,10 +11,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from shapegas.report.answers import answers_of
 from shapegas.report.colouring import colourings
-from shapegas.report.methods_text import methods_paragraph
-from shapegas.report.payload import Selection, carries_anchors, payload, select
+from shapegas.report.methods_text import methods_paragraphs
+from shapegas.report.payload import Selection, payload, select
 from shapegas.report.plates import plates_of
+from shapegas.report.references import references_in
 from shapegas.report.style import style_of, upward
 from shapegas.report.summary import summarise
 from shapegas.report.tables import tables_of
@@ -29,6 +32,13 @@ _IMPORT = re.compile(r'^import [^;]* from "\./(.+?)";\n', re.MULTILINE)
 
 
 def write_report(study: Study, path: Path, workers: Workers = SERIAL) -> None:
+    path.write_bytes(report_html(study, workers))
+
+
+def report_html(
+    study: Study, workers: Workers = SERIAL, served: Mapping[str, object] | None = None
+) -> bytes:
+    """A page that is `served` leaves the photos to the workbench, and has its controls."""
     selection, style = select(study), style_of(study)
     columns = list(islice(colourings(study), MOST_CODES // len(selection.rows)))
     plates = plates_of(study, style, columns)
@@ -37,6 +47,7 @@ def write_report(study: Study, path: Path, workers: Workers = SERIAL) -> None:
         place: replace(specimens[row], landmarks=study.landmarks[row])
         for place, row in enumerate(selection.rows)
         if flat
+        and not served
         and (picture := specimens[row].picture)
         and (picture.path or picture.array is not None)
     }
@@ -52,16 +63,18 @@ def write_report(study: Study, path: Path, workers: Workers = SERIAL) -> None:
         guessed=style.guessed and style.runs,
         has_modes=len(study.model.linear.modes) > 0,
         flippable=flat and not upward(study),
-        can_exclude=study.command[:1] != ("apply",),
+        served=served,
+        answers=answers_of(study),
         ranking="quality of match" if selection.by_match else "distance from the mean",
         plates=plates,
         tables=tables_of(study),
-        methods=methods_paragraph(study),
+        methods=(methods := methods_paragraphs(study)),
+        references=references_in(" ".join(methods)),
         data=payload(study, selection, style, columns, [drawn for _, drawn in plates], photos),
         script=Markup(script),
         digest=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
     )
-    path.write_bytes(page.encode(errors="replace"))  # a file's name need not be valid text
+    return page.encode(errors="replace")  # a file's name need not be valid text
 
 
 def joined_script() -> str:
@@ -84,6 +97,4 @@ def _limits(study: Study, selection: Selection, photos: int, room: int) -> list[
         ]
     if photos > room:
         limits += [f"Only the {room:,} worst specimens are shown over their photos."]
-    if not carries_anchors(study):
-        limits += ["The anchors are too many for this page: add those that you save to your own."]
     return limits

@@ -15,6 +15,7 @@ SYMBOLS = ("o", "^", "s", "D", "v")
 
 AMOUNT = ("#ecdc7e", "#85c99f", "#38a3b5", "#2a62a8", "#2b2266")  # light to dark
 SIGNED = ("#1b4f8f", "#6aaed6", "#fbfbfb", "#f0a070", "#a5330f")
+IN_AND_OUT = ("#1b4f8f", "#6aaed6", BONE, "#f0a070", "#a5330f")
 LOOP = ("#3b2a8c", "#1f78d1", "#5cd0e6", "#f4e04d", "#f08c1a", "#b8254f", "#3b2a8c")
 PALE_LOOP = ("#9f95cf", "#8dbbea", "#aee6f0", "#f8efac", "#f7c389", "#dc91a6", "#9f95cf")
 

@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, is_dataclass, replace
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -28,8 +27,6 @@ MOST_COORDINATES = 2_900_000
 MOST_PRECISE = 100_000  # up to this many coordinates take 32 bits each, and more take 16
 MOST_MODES = 60
 MOST_SCORES = 120_000  # also the most numbers in the modes
-MOST_ANCHORS = 10_000
-MOST_INPUTS = 1_000  # in the command that is shown
 DIGITS = 5
 
 
@@ -55,10 +52,6 @@ def select(study: Study) -> Selection:
     return Selection(rows, worst, by_match, (study.quality if by_match else distances)[rows])
 
 
-def carries_anchors(study: Study) -> bool:
-    return sum(map(len, study.edits.points.values())) <= MOST_ANCHORS
-
-
 def payload(
     study: Study,
     selection: Selection,
@@ -71,11 +64,10 @@ def payload(
     count = np.clip(MOST_SCORES // max(len(rows), linear.mean.size), 6, MOST_MODES)
     linear = linear.truncate(count=int(count))
     scores = study.scores[rows, : len(linear.modes)] / linear.deviations
-    anchors = study.edits.points if carries_anchors(study) else {}
     content = {
         "shapeStyle": style,
         "palette": {
-            name: getattr(palette, name.upper()) for name in ("ink", "grey", "faint", "wash", "red")
+            name: getattr(palette, name.upper()) for name in ("ink", "grey", "faint", "wash")
         },
         "model": {
             "labels": study.model.labels,
@@ -88,18 +80,8 @@ def payload(
         "colourings": [replace(by, codes=by.codes[rows], numbers=None) for by in colourings],
         "plates": plates,
         "portrait": for_the_explorer(study, linear),
-        "automatic": study.model.kind not in ("landmarks", "examples"),
-        "fitted": study.model.kind == "examples",
-        "command": _shortened(study.command or ("build", "INPUT")),
-        "anchors": [(name, *pair) for name, points in anchors.items() for pair in points.items()],
-        "excluded": study.edits.excluded,
     }
     return htmlsafe_json_dumps(content, default=_plain, separators=(",", ":"), allow_nan=False)
-
-
-def _shortened(command: Sequence[str]) -> Sequence[str]:
-    inputs = len(list(takewhile(lambda word: not word.startswith("--"), command)))
-    return command if inputs <= MOST_INPUTS else (*command[:2], "MORE_INPUTS", *command[inputs:])
 
 
 def _specimens(study: Study, selection: Selection) -> dict[str, Any]:
@@ -120,6 +102,7 @@ def _specimens(study: Study, selection: Selection) -> dict[str, Any]:
         "doubts": [int(bool(doubt)) for doubt in doubts],
         "mirrored": study.mirrored[rows].astype(int),
         "included": study.included[rows].astype(int),
+        "corrected": [int(one.name in study.edits.points) for one in shown],
         "estimated": {int(n): _stretches(estimated[n]) for n in np.flatnonzero(estimated.any(1))},
         "rulers": {n: _ruler_ends(one, one.ruler) for n, one in enumerate(shown) if one.ruler},
         "upward": [own_upward(specimen) for specimen in shown],

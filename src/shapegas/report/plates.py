@@ -92,7 +92,7 @@ PLATES = (
     Plate(
         "Group means",
         f"The mean shapes of the groups, up to the {shape_drawings.MOST_MEANS} largest, coloured "
-        "by their distance from the overall mean. The compare command tests whether they differ.",
+        "by how they differ from the overall mean. The compare command tests whether they differ.",
         _of_columns(shape_drawings.group_means),
         wide=True,
     ),

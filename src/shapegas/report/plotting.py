@@ -2,15 +2,19 @@
 
 import base64
 import io
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import pairwise
+from textwrap import fill
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection, TriMesh
 from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.tri import Triangulation
 from PIL import Image
@@ -23,6 +27,20 @@ from shapegas.report.style import Style
 
 POINTS_PER_PIXEL = 0.75
 PLAIN = {"parse_math": False, "fontsize": 9}  # a dollar sign in a name is not mathematics
+
+
+FONTS = (  # a letter that one lacks comes from the next
+    *("Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"),
+    *("Noto Sans CJK JP", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei"),
+)
+LONGEST_LINE = 30  # letters
+
+
+def publishable() -> AbstractContextManager[None]:
+    """Text stays text, in fonts that a PDF embeds."""
+    installed = fontManager.get_font_names()
+    fonts = [name for name in FONTS if name in installed]
+    return rc_context({"svg.fonttype": "none", "pdf.fonttype": 42, "font.family": fonts})
 
 
 def plot(drawing: Drawing, style: Style, ax: Axes) -> Axes:
@@ -53,7 +71,7 @@ def _side_by_side(drawing: Drawing, style: Style, ax: Axes) -> None:
         for mark in first, *(_in_front(m, first.points) if len(style.faces) else m for m in rest):
             _draw(mark, style, ax)
         x, y = low + shift[:2] + sides * [0.5, 1.02]
-        ax.text(x, y, panel.title, PLAIN, ha="center", va="bottom")
+        ax.text(x, y, fill(panel.title, LONGEST_LINE), PLAIN, ha="center", va="bottom")
     left, top = low + sides / 2 + cell * [-0.5, 0.5]
     ax.set(xlim=(left, left + cell[0] * columns), ylim=(top - cell[1] * (row + 1), top), aspect=1)
     ax.set_axis_off()
@@ -78,7 +96,9 @@ def _key(key: Key, ax: Axes, drop: float) -> None:
         symbols = [Line2D([], [], ls="", marker=e.symbol, color=e.fill) for e in key.entries]
         legend = ax.legend(
             symbols,
-            [f" {entry.label}" for entry in key.entries],  # a leading underscore would hide it
+            [
+                f" {fill(entry.label, LONGEST_LINE)}" for entry in key.entries
+            ],  # a leading underscore would hide it
             title=None if key.stops else key.title,
             loc="upper center",
             bbox_to_anchor=(0.5, 0),

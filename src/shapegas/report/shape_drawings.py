@@ -142,7 +142,7 @@ def effect_map(study: Study, style: Style, contrast: str) -> Drawing:
     """The mean, coloured by the effect; and again, only where that is significant."""
     moves, p = study.maps[contrast].T
     most, is_signed = float(np.abs(moves).max()) or 1.0, bool((moves < 0).any())
-    stops = (palette.BLUE, palette.BONE, palette.RED) if is_signed else style.heat.stops
+    stops = palette.IN_AND_OUT if is_signed else palette.AMOUNT
     low, shape = -most * is_signed, replace(style.heat, points=study.model.linear.mean, stops=stops)
     panels = [
         Panel([replace(shape, values=(shown - low) / (most - low))], title)
@@ -156,19 +156,27 @@ def effect_map(study: Study, style: Style, contrast: str) -> Drawing:
 def _differences(
     name: str, style: Style, mean: Points, shapes: dict[str, Points], enlarge: bool = False
 ) -> Drawing:
-    """Shapes coloured by how far each landmark is from the mean. Slight moves may be enlarged."""
+    """Coloured by each landmark's distance from the mean, or on a surface by its height above it.
+
+    Slight moves may be enlarged.
+    """
     moves = np.array(list(shapes.values())) - mean
     lengths = np.linalg.norm(moves, axis=2)
     longest = float(lengths.max()) or 1.0
     visible = 0.06 * np.ptp(mean, axis=0).max()
     times = max((n for n in (2, 3, 5) if enlarge and n * longest < visible), default=1)
+    key = Key("Distance from the mean", stops=style.heat.stops, high=longest)
+    if style.normals is not None:
+        lengths = np.einsum("snd,nd->sn", moves, style.normals)
+        most = float(np.abs(lengths).max()) or 1.0
+        key = Key("Inside or outside the mean", stops=style.heat.stops, low=-most, high=most)
     panels = []
     for title, move, length in zip(shapes, moves, lengths):
-        shape = replace(style.heat, points=mean + times * move, values=length / longest)
-        marks = [*_behind(style, mean, mean + times * move), shape]
-        panels.append(Panel(marks, title))
-    enlarged = f" (drawn {times} times larger)" if times > 1 else ""
-    key = Key(f"Distance from the mean{enlarged}", stops=style.heat.stops, high=longest)
+        values = (length - key.low) / (key.high - key.low)
+        shape = replace(style.heat, points=mean + times * move, values=values)
+        panels.append(Panel([*_behind(style, mean, mean + times * move), shape], title))
+    if times > 1:
+        key = replace(key, title=f"{key.title} (drawn {times} times larger)")
     return Drawing(name, panels, columns=4, narrowest=160, key=key)
 
 

@@ -33,6 +33,7 @@ class Style:
     ghost: Mark  # the mean, behind another shape
     small: Mark  # across the morphospace
     along: Mark  # a colour for each landmark
+    normals: Array | None = None  # of a surface, at the landmarks of its mean
     light: tuple[float, ...] = (-0.17, 0.22, 0.44)  # on a surface, from the upper left
     ambient: float = 0.5
 
@@ -47,7 +48,7 @@ def style_of(study: Study) -> Style:
     dots = 0.7 * radius if guessed or (len(mean) <= MOST_DOTTED and not solid) else 0
     fill = palette.BONE if solid else None
     plain = Mark("shape", colour=palette.BLUE, fill=fill, size=1.7, dots=dots)
-    heat = (palette.BONE, *palette.AMOUNT[1:]) if solid else palette.AMOUNT
+    heat = palette.IN_AND_OUT if solid else palette.AMOUNT
     loop = model.kind == "outlines" and len(links) == len(mean)
     along = mean @ view[0] if solid else np.arange(len(mean))
     along = (along - along.min()) / np.ptp(along) * (1 if loop else 5 / 6)
@@ -70,7 +71,18 @@ def style_of(study: Study) -> Style:
             values=along,
             stops=palette.PALE_LOOP if solid else palette.LOOP,
         ),
+        normals=_normals(study) if solid else None,
     )
+
+
+def _normals(study: Study) -> Array:
+    from shapegas.geometry.topology import vertex_normals, volume_of
+    from shapegas.results.meshes import mean_normals, nearest_vertices
+
+    model, mean = study.model, study.model.linear.mean
+    if model.mesh is not None:
+        return mean_normals(model)[nearest_vertices(model)]
+    return vertex_normals(mean, model.faces) * np.sign(volume_of(mean, model.faces))
 
 
 def _view(study: Study) -> Array:

@@ -1,17 +1,21 @@
 """The study at a glance: what went in, and what became of it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, takewhile
+from pathlib import Path
 
 import numpy as np
 
+from shapegas.formats.registry import without_suffix
 from shapegas.report.chart_drawings import modes_for_usual_share
 from shapegas.results.study import Study
 from shapegas.wording import counted
 
 MOST_LINES = 100
+PLAIN_NAMES = {"data", "images", "landmarks", "masks", "meshes", "outlines", "photos", "scans"}
 MOST_NAMES = 30  # in a line
 
 
@@ -70,6 +74,7 @@ def summarise(study: Study) -> Summary:
     }
     findings = [_shortened(finding) for finding in findings if finding.lines]
     title = f"The shape of {counted(count, 'specimen')}"
+    title = f"{name}: {title.lower()}" if (name := _name_of(study)) else title
     return Summary(title, _origin(study), counts, findings, list(study.remarks))
 
 
@@ -78,6 +83,20 @@ def was_applied(study: Study) -> bool:
     if study.command[:1] == ("fit",) and study.included.any():
         return not np.allclose(study.aligned[study.included].mean(axis=0), study.model.linear.mean)
     return study.command[:1] == ("apply",)
+
+
+def _name_of(study: Study) -> str:
+    """That of its inputs' folder or file; and of the folder above, if that is "photos" or so."""
+    common = [
+        parts[0]
+        for parts in takewhile(
+            lambda parts: len(set(parts)) == 1,
+            zip(*(Path(os.path.normpath(f)).parts for f in study.files.values())),
+        )
+    ][1:]
+    if common and len(study.files) == 1:
+        common[-1] = without_suffix(common[-1])
+    return "/".join(common[-2:] if common and common[-1].casefold() in PLAIN_NAMES else common[-1:])
 
 
 def _origin(study: Study) -> str:

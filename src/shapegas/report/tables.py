@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shapegas.arrays import Array, Table
+from shapegas.report.palette import BLUE, RED
 from shapegas.report.shape_drawings import MINUS
-from shapegas.results.study import Study
+from shapegas.results.study import Analysis, Study
+from shapegas.statistics.anova import SIGNIFICANT
 from shapegas.statistics.files import TITLES
 
 MOST_ROWS = 200
@@ -31,15 +33,38 @@ class ShownTable:
     cut_short: bool
     caption: str = ""
     cautions: tuple[str, ...] = ()
+    significant: tuple[bool, ...] = ()  # by row
+    shades: tuple[tuple[str, ...], ...] = ()  # by row and column
 
 
 def tables_of(study: Study) -> list[ShownTable]:
     """The quality curves are a figure instead."""
-    return [
-        replace(table_of(TITLES[name], one.table, one.method), cautions=one.cautions)
-        for name, one in study.analyses.items()
-        if name != "quality"
+    return [_of_analysis(name, one) for name, one in study.analyses.items() if name != "quality"]
+
+
+def _of_analysis(name: str, analysis: Analysis) -> ShownTable:
+    content = analysis.table
+    table = replace(table_of(TITLES[name], content, analysis.method), cautions=analysis.cautions)
+    if name == "confusion":
+        return _as_confusion(table, content)
+    p = content.get("p_adjusted", content.get("p", np.empty(0)))
+    return replace(table, significant=tuple((p <= SIGNIFICANT).tolist()))
+
+
+def _as_confusion(table: ShownTable, content: Table) -> ShownTable:
+    """Right answers in blue and wrong ones in orange, the deeper the more of their group."""
+    counts = np.column_stack(list(content.values())[2:])
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    alphas = (140 * np.sqrt(shares)).astype(int)
+    shades = tuple(
+        ("", "", *(f"{BLUE if row == n else RED}{alpha:02x}" for n, alpha in enumerate(own)))
+        for row, own in enumerate(alphas[:MOST_ROWS])
+    )
+    rows = [
+        (group, f"{share:.0%}", *("·" if cell == "0" else cell for cell in cells))
+        for (group, _, *cells), share in zip(table.rows, content["correct"])
     ]
+    return replace(table, header=["true group", *table.header[1:]], rows=rows, shades=shades)
 
 
 def table_of(title: str, content: Table, caption: str = "") -> ShownTable:

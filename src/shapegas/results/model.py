@@ -1,6 +1,6 @@
 """Everything that was learned from a group, and that new specimens go through again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -57,6 +57,8 @@ class Model:
         Of a model that `train` made, on its own examples.
     mesh : MeshModel, optional
         Of surfaces: the dense mesh's mean and modes. Its triangles are `layout.mesh_faces`.
+    examples : dict of (landmarks, 2) array
+        The points that `train` learned from, by the path of each photo.
     size : float, optional
         The median centroid size, in the `unit` if there is one.
     """
@@ -81,6 +83,7 @@ class Model:
     mesh: MeshModel | None = None
     size: float | None = None
     unit: str = ""
+    examples: dict[str, Array] = field(default_factory=dict)
 
     @property
     def route(self) -> str:

@@ -40,6 +40,15 @@ class Analysis:
     cautions: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class FormulaTest:
+    """One run of `compare --by`: the options that repeat it, and the columns that were groups."""
+
+    title: str
+    words: tuple[str, ...]
+    factors: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """Arrays have a row for each of `specimens`: the inputs that got landmarks, in input order.
@@ -74,7 +83,8 @@ class Study:
         Why the study as a whole cannot be trusted, if it cannot.
     remarks : tuple of str
         On the group as a whole.
-    edits : Edits
+    edits, filed : Edits
+        All that was applied; and the file of edits, as it then was.
     analyses : dict of Analysis
         From `compare`, by the name of the table.
     command : tuple of str
@@ -88,6 +98,8 @@ class Study:
         Of surfaces: the dense mesh on each, in its own coordinates. See `meshes`.
     maps : dict of (landmarks, 2) array
         From `compare`, by contrast: the move at each landmark, and its p value.
+    tests : tuple of FormulaTest
+        The formulas that `compare` tested, the latest first.
     """
 
     model: Model
@@ -112,6 +124,8 @@ class Study:
     radii: Array | None = None
     vertices: Shapes | None = None
     maps: dict[str, Array] = field(default_factory=dict)
+    filed: Edits = field(default_factory=Edits)
+    tests: tuple[FormulaTest, ...] = ()
 
     @cached_property
     def scores(self) -> Array:
@@ -185,24 +199,35 @@ class Study:
             One for each row of the study. The files are also found after they have been moved
             together with the folder of results.
         """
+        loaded: dict[str, Specimen] = {}
+        for specimen in self.specimens:
+            if specimen.name not in loaded:
+                loaded |= self.read_again(specimen)
+        return [loaded[name] for name in self.names]
+
+    def read_again(self, specimen: Specimen) -> dict[str, Specimen]:
+        """It, and any others that its file holds, by name."""
         if self.model.kind in ("examples", "pictures"):
-            return self.specimens
+            return {one.name: one for one in self.specimens}
+        if "" in (sources := tuple(sources_of(specimen))):
+            raise ShapegasError("the specimens were given as arrays, which are not stored")
+        found = self.model.read(self._input(specimen), self.model.read_options).entries
+        stored = self._by_files[sources]
+        loaded = {
+            old.name: replace(new, name=old.name, picture=old.picture)
+            for old, new in zip(stored, found if len(found) == len(stored) else ())
+            if isinstance(old, Specimen) and isinstance(new, Specimen)
+        }
+        if specimen.name not in loaded:
+            raise ShapegasError(f"{specimen.source} has changed since the study was made")
+        return loaded
+
+    @cached_property
+    def _by_files(self) -> dict[tuple[str, ...], list[Entry]]:
         by_files: dict[tuple[str, ...], list[Entry]] = {}
         for entry in self.inputs:
             by_files.setdefault(tuple(sources_of(entry)), []).append(entry)
-        if any("" in sources for sources in by_files):
-            raise ShapegasError("the specimens were given as arrays, which are not stored")
-        loaded: dict[str, Specimen] = {}
-        for stored in filter(specimens_among, by_files.values()):
-            found = self.model.read(
-                self._input(specimens_among(stored)[0]), self.model.read_options
-            )
-            for old, new in zip(stored, found.entries if len(found.entries) == len(stored) else ()):
-                if isinstance(old, Specimen) and isinstance(new, Specimen):
-                    loaded[old.name] = replace(new, name=old.name, picture=old.picture)
-        if lost := [one.source for one in self.specimens if one.name not in loaded]:
-            raise ShapegasError(f"{lost[0]} has changed since the study was made")
-        return [loaded[name] for name in self.names]
+        return by_files
 
     def _input(self, specimen: Specimen) -> object:
         if len(sources_of(specimen)) == 1:

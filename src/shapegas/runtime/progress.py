@@ -1,5 +1,6 @@
 """Long work says how far it is; whoever watches decides whether to show it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,6 +9,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Watcher = Callable[[str, int, int], None]  # the task, how much is done, and of how much
+
+AS_LINES = "SHAPEGAS_PROGRESS_LINES"  # set for a command whose progress another program reads
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda task, done, total: None)
 
@@ -19,6 +22,15 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def as_line(task: str, done: int, total: int) -> str:
+    return f"progress {done} {total} {task}"
+
+
+def from_line(line: str) -> tuple[str, int, int] | None:
+    found = re.fullmatch(r"progress (\d+) (\d+) (.*)", line.strip())
+    return (found[3], int(found[1]), int(found[2])) if found else None
 
 
 def current_watcher() -> Watcher:

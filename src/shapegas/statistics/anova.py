@@ -9,6 +9,7 @@ from shapegas.statistics.design import Design, sequential_bases
 from shapegas.statistics.permutation import permutation_p
 
 PERMUTATIONS = 999
+SIGNIFICANT = 0.05
 
 
 def procrustes_anova(

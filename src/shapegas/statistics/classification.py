@@ -6,6 +6,7 @@ import numpy as np
 
 from shapegas.arrays import Array, Mask, Shapes, Table
 from shapegas.statistics.design import group_means
+from shapegas.wording import natural_order
 
 FOLDS = 10
 REACH = 1.5  # times as far as the furthest known specimens lie from their groups
@@ -78,6 +79,8 @@ def confusion(labels: Array, predicted: Array) -> Table:
     classes, codes = np.unique(labels, return_inverse=True)
     counts = np.zeros((len(classes), len(classes)), int)
     np.add.at(counts, (codes, np.searchsorted(classes, predicted)), 1)
+    order = sorted(range(len(classes)), key=lambda n: natural_order(str(classes[n])))
+    classes, counts = classes[order], counts[np.ix_(order, order)]
     columns = {f"as {name}": column for name, column in zip(classes, counts.T)}
     return {"group": classes, "correct": counts.diagonal() / counts.sum(axis=1), **columns}
 

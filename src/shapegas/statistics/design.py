@@ -10,6 +10,7 @@ from shapegas.arrays import Array, Mask
 from shapegas.errors import ShapegasError
 from shapegas.statistics.columns import as_labels, find_column, interpret, is_given
 from shapegas.statistics.formula import Variable, parse_formula
+from shapegas.wording import natural_order
 
 MOST_COLUMNS = 3000
 _DEPENDENT = 1e-10  # small enough for dates and times, which vary little for their size
@@ -41,7 +42,8 @@ class Design:
             if factors is None or name in factors
         ]
         cells = list(zip(*columns)) if columns else [()] * int(self.used.sum())
-        numbers = {cell: number for number, cell in enumerate(sorted(set(cells)))}
+        ordered = sorted(set(cells), key=lambda cell: list(map(natural_order, cell)))
+        numbers = {cell: number for number, cell in enumerate(ordered)}
         return [":".join(cell) for cell in numbers], np.array([numbers[cell] for cell in cells])
 
     def columns(self, term: Sequence[str]) -> Array:

@@ -68,7 +68,7 @@ def discover(group: Sequence[Specimen], workers: Workers) -> Discovery:
 
     for one, grid, own in zip(sample, patches, features):
         if one.pointer is not None:
-            meant = _covered(grid, _pointed_at(one.photo, one.pointer))
+            meant = _covered(grid, pointed_at(one.photo, one.pointer))
             return found(_nearer(features, own[meant], own[~dilate(meant, 1) | ~_inner(own)]))
 
     recurrence = workers.here(partial(_recurrence, features), features)
@@ -161,7 +161,7 @@ def _most_typical(features: Sequence[Array], blobs: Sequence[Mask]) -> int:
     return int(np.argmax(matches))
 
 
-def _pointed_at(picture: Picture, pointer: Points) -> Grid:
+def pointed_at(picture: Picture, pointer: Points) -> Grid:
     """Of the things that a point may mean, the largest that is about as sound as any."""
     is_box = len(pointer) == 2
     window = Window.of(

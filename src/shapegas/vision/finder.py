@@ -14,7 +14,7 @@ from shapegas.runtime.workers import Workers
 from shapegas.specimen import Curve, Doubt, Entry, RimFeatures, Severity, Specimen, or_skipped
 from shapegas.tracing.morphology import dilate
 from shapegas.vision import masks
-from shapegas.vision.discovery import cover_of, discover
+from shapegas.vision.discovery import cover_of, discover, pointed_at
 from shapegas.vision.edges import cut_of, edge_clearness, refined_outline
 from shapegas.vision.masks import FINE_SIDE, ROUGH_SIDE, Window, blob_of, box_around
 from shapegas.vision.networks import unit
@@ -101,6 +101,8 @@ class ObjectFinder:
         if blob_of(likeness.values).sum() < SMALL:
             patches = patches_of(picture, box_around(picture, likeness))
             likeness = self.likeness(patches)
+        if specimen.pointer is not None and len(specimen.pointer) == 2:
+            likeness = patches.holding(cover_of(patches, pointed_at(picture, specimen.pointer)))
         window = Window.of(picture, box_around(picture, likeness), FINE_SIDE)
         mask = masks.best_mask(window, likeness)
         if mask.values.max() <= 0:

@@ -12,8 +12,9 @@ from shapegas.arrays import Shapes
 from shapegas.commands.compare import groups as of_groups
 from shapegas.commands.compare import shapes as of_shapes
 from shapegas.commands.compare.comparison import Comparison
+from shapegas.commands.filed_edits import load_current
 from shapegas.commands.reading import Place, with_groups
-from shapegas.commands.writing import REPORT_FILE, outdated_remarks, write_files
+from shapegas.commands.writing import REPORT_FILE, command_words, outdated_remarks, write_files
 from shapegas.errors import ShapegasError, require_range
 from shapegas.formats import write_table
 from shapegas.options import documented
@@ -99,6 +100,15 @@ def compare(
         expected = {}
         if by is not None:
             expected = of_groups.test_formula(found, by, subject, permutations, seed, map)
+            typed = {
+                "by": by,
+                "subject": subject,
+                "permutations": permutations,
+                "map": map,
+                "seed": seed,
+            }
+            words = command_words([], [], typed)
+            found.study = replace(found.study, tests=(replace(found.study.tests[0], words=words),))
             if found.study.model.classifier and "confusion" not in found.tables:
                 found.remarks.append("apply still uses the classifier of the earlier formula.")
         if repeatability:
@@ -125,7 +135,7 @@ def _study(source: Place | Study | Shapes) -> Study:
         from shapegas.commands.build import build
 
         source = build(source)
-    study = store.load(source)
+    study = load_current(source)
     study.require_trusted()
     if study.included.sum() < 3 or not len(study.model.linear.modes):
         raise ShapegasError(

@@ -53,9 +53,9 @@ class Comparison:
 
     def forget(self, names: Sequence[str]) -> None:
         kept = {name: one for name, one in self.study.analyses.items() if name not in names}
-        self.study = replace(
-            self.study, analyses=kept, maps={} if "map" in names else self.study.maps
-        )
+        self.study = replace(self.study, analyses=kept)
+        if "anova" in names:
+            self.study = replace(self.study, maps={}, tests=())
 
     def blocks(self, name: str) -> Iterator[Table]:
         require_choice("the table", name, self.tables)

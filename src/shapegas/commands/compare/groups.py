@@ -14,7 +14,7 @@ from shapegas.commands.compare.maps import map_effects
 from shapegas.errors import ShapegasError
 from shapegas.landmarks import LandmarkSet
 from shapegas.results.sizes import size_cautions, size_problem
-from shapegas.results.study import Study
+from shapegas.results.study import FormulaTest, Study
 from shapegas.statistics.classification import FOLDS, confusion, with_reach
 from shapegas.statistics.columns import find_column
 from shapegas.statistics.contrasts import MOST_GROUPS_IN_PAIRS, Contrasts
@@ -50,7 +50,8 @@ def test_formula(
     anova["p"][list(withheld)] = np.nan
     method = (
         f"The effects of {' + '.join(anova['term'][:-2])} on the shapes of {design.used.sum():,} "
-        "specimens were tested by Procrustes ANOVA, with sequential (type I) sums of squares and "
+        "specimens were tested by Procrustes ANOVA (Goodall, 1991), with "
+        "sequential (type I) sums of squares and "
         f"{permutations:,} permutations of the residuals{together(subject)} (seed {seed})."
     )
     found.add("anova", anova, method, cautions=[*withheld.values(), *cautions])
@@ -59,6 +60,8 @@ def test_formula(
     if mapped and not withheld:
         map_effects(found, design, block, permutations, seed)
     design = _without(design, block)
+    test = FormulaTest(formula, (), tuple(design.factors))
+    found.study = replace(found.study, tests=(test,))
     contrasts = Contrasts(_per_landmark(study).reshape(len(study.aligned), -1), design)
     if design.covariates:
         names = np.array(study.names)[design.used]

@@ -9,10 +9,9 @@ from shapegas.commands.compare.comparison import Comparison
 from shapegas.geometry.curves import outward_normals
 from shapegas.results.study import Study
 from shapegas.specimen import Surface
+from shapegas.statistics.anova import SIGNIFICANT
 from shapegas.statistics.design import Design
 from shapegas.statistics.maps import effect_maps
-
-SIGNIFICANT = 0.05
 
 
 def map_effects(

@@ -12,6 +12,7 @@ from shapegas.errors import ShapegasError
 from shapegas.formats.common import limits
 from shapegas.formats.registry import SLICES, Kind, kind_of, stem
 from shapegas.runtime.publish import is_ours
+from shapegas.wording import natural_order
 
 Place = str | PathLike[str]
 
@@ -89,9 +90,7 @@ def _walk(paths: Iterable[Path], seen: set[Path], depth: int = 0) -> Iterator[Pa
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:
-    """leaf2 comes before leaf10."""
-    parts = re.split(r"([0-9]+)", str(path).casefold())
-    return [int(part) if n % 2 else part for n, part in enumerate(parts)], str(path)
+    return natural_order(str(path))
 
 
 def _is_visible(path: Path) -> bool:

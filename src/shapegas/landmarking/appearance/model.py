@@ -39,9 +39,12 @@ def facing(picture: Picture, shape: Array, mirrored: bool) -> Array:
 
 
 class Example(NamedTuple):
+    """Landmarks that are not `known` were estimated or predicted."""
+
     picture: Picture
     shape: Array
     mirrored: bool
+    known: Array | None = None
 
     def facing(self) -> Array:
         """Its shape in the group's handedness."""

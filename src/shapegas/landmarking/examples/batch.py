@@ -72,7 +72,7 @@ def _by_network(
     maps = locator.heat_maps
     assert maps is not None
     if maps.examples < ENOUGH_EXAMPLES and not (maps.is_adapted or maps.is_small):
-        searched = [one for one in specimens_among(entries) if not one.named_points]
+        searched = [one for one in specimens_among(entries) if one.pointer is None]
         some = evenly_spaced(sorted(searched, key=lambda one: one.name), MOST_PHOTOS)
         some = specimens_among(workers.here(partial(or_skipped, showing_something), some))
         if len(some) >= FEWEST_PHOTOS:

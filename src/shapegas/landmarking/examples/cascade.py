@@ -37,10 +37,14 @@ _WEIGHTS = np.outer([1] * 8 + [COLOUR_WEIGHT] * 3, np.exp(-(_FROM_MIDDLE[_IN_DIS
 
 
 class Copies(NamedTuple):
-    """What one step sees of an example, as (landmarks, copies, ...), and the way back."""
+    """What one step sees of an example, as (landmarks, copies, ...), and the way back.
+
+    Only `known` landmarks are learned from.
+    """
 
     seen: Array
     offsets: Array
+    known: Array
 
 
 class Refined(NamedTuple):
@@ -61,15 +65,12 @@ class Step:
 
     @classmethod
     def learn(cls, radius: float, examples: Sequence[Copies]) -> "Step":
-        ridge = RIDGE / np.sqrt(len(examples))
-        each = [
-            _regression(
-                np.concatenate([one.seen[landmark] for one in examples], dtype=np.float32),
-                np.concatenate([one.offsets[landmark] for one in examples]),
-                ridge,
-            )
-            for landmark in range(len(examples[0].seen))
-        ]
+        each = []
+        for landmark in range(len(examples[0].seen)):
+            own = [one for one in examples if one.known[landmark]] or examples
+            seen = np.concatenate([one.seen[landmark] for one in own], dtype=np.float32)
+            offsets = np.concatenate([one.offsets[landmark] for one in own])
+            each.append(_regression(seen, offsets, RIDGE / np.sqrt(len(own))))
         return cls(radius, *map(np.array, zip(*each)))
 
     def taken(self, pyramid: Pyramid, shape: Array, turn: complex) -> tuple[Array, Array]:
@@ -104,7 +105,12 @@ class Cascade:
 
 
 def copies_of(
-    pyramid: Pyramid, shape: Array, mean: Array, count: int, random: np.random.Generator
+    pyramid: Pyramid,
+    shape: Array,
+    known: Array,
+    mean: Array,
+    count: int,
+    random: np.random.Generator,
 ) -> list[Copies]:
     """For each step. Half of the copies are displaced the opposite way to the other half."""
     turn, copies = pose_of(mean, shape)[1], []
@@ -123,7 +129,7 @@ def copies_of(
                 middles.T.astype(np.complex64), warps.swapaxes(0, 1).astype(np.complex64)
             )
         ]
-        copies.append(Copies(np.stack(seen, axis=1), as_points(offsets).astype(np.float32)))
+        copies.append(Copies(np.stack(seen, axis=1), as_points(offsets).astype(np.float32), known))
     return copies
 
 

@@ -33,10 +33,10 @@ def place_from_guesses(
 def _placed_or_skipped(
     landmarker: ExampleLandmarker, job: tuple[Entry, bool]
 ) -> Placement | Skipped:
-    return or_skipped(partial(_placed, landmarker, job[1]), job[0])
+    return or_skipped(partial(from_guess, landmarker, job[1]), job[0])
 
 
-def _placed(landmarker: ExampleLandmarker, is_alone: bool, specimen: Specimen) -> Placement:
+def from_guess(landmarker: ExampleLandmarker, is_alone: bool, specimen: Specimen) -> Placement:
     """The surest of the guess, the appearance model started from it, and a search of the photo."""
     assert specimen.landmarks is not None
     plain, photo, side = landmarker.without_networks(), specimen.photo, bool(specimen.mirrored)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -16,14 +16,17 @@ from shapegas.landmarking.accuracy import LOST, Accuracy
 from shapegas.landmarking.appearance.model import Example, facing
 from shapegas.landmarking.appearance.outlines import find_links
 from shapegas.landmarking.appearance.prior import ShapePrior, spread
+from shapegas.landmarking.appearance.search import Start
 from shapegas.landmarking.contract import Landmarker
-from shapegas.landmarking.examples.learning import MOST_EXAMPLES, Observed
+from shapegas.landmarking.examples.learning import DISCS, MOST_EXAMPLES, Observed
 from shapegas.landmarking.examples.located import Rough
 from shapegas.landmarking.examples.locator import Locator
 from shapegas.landmarking.examples.reserve import Reserve
 from shapegas.landmarking.examples.uncertainty import LIKE_NOISE, NOT_FOUND, judged
 from shapegas.landmarking.examples.validation import trials_of, validated
+from shapegas.landmarking.examples.variation import pose_of
 from shapegas.landmarking.given.landmarker import GivenLandmarker
+from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.landmarks import Placement
 from shapegas.options import LandmarkOptions
 from shapegas.pictures.picture import Picture
@@ -34,6 +37,7 @@ from shapegas.vision.weights import DINO
 
 GOOD_ENOUGH = 0.06  # radii: a network does not improve on so small an error
 CLEARLY_BETTER = 0.8  # of the error: the network is less exact on an edge, so a tie goes against it
+ELSEWHERE = 0.2  # radii from a person's points, at which a fit is tried again from them
 TRIED_WITH_NETWORKS = 24  # held-out examples
 
 
@@ -45,6 +49,9 @@ class ExampleLandmarker(Landmarker):
     cannot show which is better, so it is kept in `reserve`.
     """
 
+    sees_pictures: ClassVar[bool] = True
+    has_users_labels: ClassVar[bool] = True
+
     given: GivenLandmarker
     locator: Locator
     plain_accuracy: Accuracy | None = None
@@ -54,36 +61,73 @@ class ExampleLandmarker(Landmarker):
     @classmethod
     def learn(cls, group: Sequence[Specimen], options: LandmarkOptions, workers: Workers) -> Self:
         """Every specimen has a picture, and landmarks in its pixels."""
+        landmarker, observed, rows = cls.untested(group, options, workers)
+        if len(rows) == 1:
+            return replace(landmarker, reserve=Reserve.of(observed.examples[0]))
+        landmarker = landmarker._with_the_better_finder(observed, workers)
+        assert landmarker.accuracy is not None
+        misses = np.full((len(group), len(observed.prior.mean), 2), np.nan, np.float32)
+        misses[rows] = landmarker.accuracy.misses
+        return replace(landmarker, accuracy=replace(landmarker.accuracy, misses=misses))
+
+    @classmethod
+    def untested(
+        cls,
+        group: Sequence[Specimen],
+        options: LandmarkOptions,
+        workers: Workers,
+        discs: int = DISCS,
+    ) -> tuple[Self, Observed, Array]:
+        """With what it saw, and the rows of the examples on which no point is a guess."""
         group = sorted(group, key=lambda specimen: specimen.name)
         given = GivenLandmarker.learn(group, options, workers)
         prior, examples = examples_of(given, group)
-        rows = spread(len(examples), MOST_EXAMPLES)
-        observed = Observed.of(prior, [examples[row] for row in rows], options, workers)
+        guesses = np.array([len(one.guessed) for one in group])
+        whole = np.flatnonzero(guesses == guesses.min())
+        rows = whole[spread(len(whole), MOST_EXAMPLES)]
+        corrected = [one for one, count in zip(examples, guesses) if count > guesses.min()]
+        some = [examples[row] for row in rows], evenly_spaced(corrected, MOST_EXAMPLES)
+        observed = Observed.of(prior, *some, options, workers, discs)
         landmarker = cls(
             options=options,
             layout=replace(given.layout, links=prior.links),
             given=given,
             locator=observed.locator(np.arange(len(rows)), workers),
+            accuracy=Accuracy(len(rows)),
         )
-        if len(rows) == 1:
-            return replace(landmarker, accuracy=Accuracy(1), reserve=Reserve.of(examples[0]))
-        landmarker = landmarker._with_the_better_finder(observed, workers)
-        assert landmarker.accuracy is not None
-        misses = np.full((len(examples), len(prior.mean), 2), np.nan, np.float32)
-        misses[rows] = landmarker.accuracy.misses
-        return replace(landmarker, accuracy=replace(landmarker.accuracy, misses=misses))
+        return landmarker, observed, rows
 
     def place(self, specimen: Specimen) -> Placement:
-        """The search starts in the box that any points of the specimen span."""
-        named, box = specimen.named_points, None
-        if len(named) > 1:
-            box = as_complex(np.sort(list(named.values()), axis=0)[[0, -1]])
+        """The search starts in any box of the specimen's, and heeds any points that it has."""
+        box = None if specimen.pointer is None else as_complex(specimen.pointer)
         side = bool(specimen.mirrored) if self.options.mirror == "never" else None
         roughs = self.locator.roughs(specimen.photo, box, self.fitter, side)
-        placement = self.finished(specimen.photo, roughs)
-        for number, label in enumerate(self.layout.labels):
-            placement.landmarks[number] = named.get(label, placement.landmarks[number])
-        return placement
+        return self.heeding(specimen, self.finished(specimen.photo, roughs), side)
+
+    def heeding(self, specimen: Specimen, found: Placement, side: bool | None = None) -> Placement:
+        """A fit that lies far from a person's points has found the wrong thing."""
+        named, photo = specimen.named_points, specimen.photo
+        rows = [row for row, label in enumerate(self.layout.labels) if label in named]
+        if not rows:
+            return found
+        held = as_complex(np.array([named[self.layout.labels[row]] for row in rows]))
+
+        def miss(placement: Placement) -> float:
+            shape = as_complex(placement.landmarks)
+            return float(np.abs(shape[rows] - held).mean() / shape.std())
+
+        if miss(found) > ELSEWHERE:
+            plain, mean = self.without_networks(), self.locator.model.prior.mean
+            turn = pose_of(mean, facing(photo, as_complex(found.landmarks), found.mirrored))[1]
+            for mirrored in (False, True) if side is None else (side,):
+                own = facing(photo, held, mirrored)
+                centre = own[0] - turn * mean[rows[0]]
+                pose = pose_of(mean[rows], own) if len(rows) > 1 else (centre, turn)
+                start = Start(0, pose[0], pose[1], mirrored)
+                other = plain.finished(photo, plain.locator.roughs(photo, starts=[start]))
+                found = other if miss(other) < miss(found) / 2 else found
+        is_whole = len(rows) + len(specimen.missing) >= len(self.layout.labels)
+        return replace(found, quality=1.0, doubts=()) if is_whole else found
 
     def finished(self, picture: Picture, roughs: Sequence[Rough]) -> Placement:
         """Refined and judged. A model of format version 1 has no cascade to do either."""
@@ -149,7 +193,12 @@ def examples_of(
     shapes = estimate_missing(np.array([one.landmarks for one in placements]) * signs)
     links = find_links(as_complex(procrustes_mean(shapes)), given.layout.labels)
     return ShapePrior.of(shapes, links), [
-        Example(specimen.picture, shape, one.mirrored)
+        Example(
+            specimen.picture,
+            shape,
+            one.mirrored,
+            np.isfinite(one.landmarks[:, 0]) & ~np.isin(given.layout.labels, specimen.guessed),
+        )
         for specimen, shape, one in zip(group, as_complex(shapes * signs), placements)
         if specimen.picture
     ]

@@ -26,12 +26,16 @@ FEWEST_COPIES, MOST_COPIES, FEWEST_EACH = 300, 1200, 4
 
 @dataclass(frozen=True, eq=False)
 class Observed:
-    """For each example, the cascade's `copies` of it, and the network's `lessons` if it has any."""
+    """For each example, the cascade's `copies` of it, and the network's `lessons` if it has any.
+
+    `corrections` are copies of photos on which only some points were placed.
+    """
 
     prior: ShapePrior
     examples: Sequence[Example]
     options: LandmarkOptions
     copies: Sequence[Sequence[Copies]]
+    corrections: Sequence[Sequence[Copies]]
     reduction: Reduction | None = None
     lessons: Sequence[Sequence[Lesson]] = ()
 
@@ -40,13 +44,16 @@ class Observed:
         cls,
         prior: ShapePrior,
         examples: Sequence[Example],
+        corrected: Sequence[Example],
         options: LandmarkOptions,
         workers: Workers,
+        discs: int = DISCS,
     ) -> "Observed":
-        in_all = np.clip(DISCS // len(sites_of(prior.mean)), FEWEST_COPIES, MOST_COPIES)
-        observe = partial(_copies, prior.mean, max(in_all // len(examples), FEWEST_EACH), options)
-        copies = workers.here(observe, range(len(examples)), examples, task="Learning the details")
-        return cls(prior, examples, options, copies)
+        every, count = [*examples, *corrected], len(examples)
+        in_all = np.clip(discs // len(sites_of(prior.mean)), FEWEST_COPIES, MOST_COPIES)
+        observe = partial(_copies, prior.mean, max(in_all // len(every), FEWEST_EACH), options)
+        copies = workers.here(observe, range(len(every)), every, task="Learning the details")
+        return cls(prior, examples, options, copies[:count], copies[count:])
 
     def through_networks(self, workers: Workers) -> "Observed":
         rows, sites = spread(len(self.examples), MOST_FOR_NETWORKS), sites_of(self.prior.mean)
@@ -61,7 +68,7 @@ class Observed:
         shapes = np.array([one.facing() for one in examples])
         prior = ShapePrior.of(as_points(shapes), self.prior.links)
         model = learn_appearance(prior, examples, not self.options.grey, self.options.seed, workers)
-        copies = [self.copies[row] for row in rows]
+        copies = [*(self.copies[row] for row in rows), *self.corrections]
         cascade = Cascade.learn(self.prior.mean[sites], shapes[:, sites], copies, workers)
         return Locator(calibrated(model, examples), cascade)
 
@@ -82,4 +89,5 @@ def _copies(
     shape, sites = example.facing(), sites_of(mean)
     pyramid = finest(example.picture, shape, example.mirrored, not options.grey)
     random = np.random.default_rng([options.seed, number])
-    return copies_of(pyramid, shape[sites], mean[sites], count, random)
+    known = np.ones(len(shape), bool) if example.known is None else example.known
+    return copies_of(pyramid, shape[sites], known[sites], mean[sites], count, random)

@@ -61,6 +61,7 @@ class PictureLandmarker(Landmarker):
     """`rows` are the sites of `picture` that are landmarks. Those of anchors come last."""
 
     uses_networks: ClassVar[bool] = True
+    sees_pictures: ClassVar[bool] = True
 
     views: Views
     prior: PosePrior

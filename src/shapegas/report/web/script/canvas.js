@@ -25,9 +25,6 @@ export function paint(canvas, sheet, again) {
   return canvas;
 }
 
-export const asPng = (sheet) =>
-  new Promise((done) => paint(document.createElement("canvas"), sheet).toBlob(done));
-
 const ON_CANVAS = {
   path(pen, item) {
     pen.beginPath();

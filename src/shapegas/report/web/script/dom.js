@@ -57,7 +57,7 @@ export const STEPS = { "[": -1, "]": 1, PageUp: -1, PageDown: 1 };
 export const pointerIn = (event) => [event.offsetX, event.offsetY];
 
 /** Follow a pressed pointer. `moved` gets its place and last step; a press alone is `clicked`. */
-export function followDrag(press, moved, clicked = () => {}) {
+export function followDrag(press, moved, clicked = () => {}, dropped = () => {}) {
   const done = new AbortController();
   const listen = (type, handler) =>
     press.target.addEventListener(type, handler, { signal: done.signal });
@@ -71,6 +71,6 @@ export function followDrag(press, moved, clicked = () => {}) {
     moved([x, y], step, !dragging);
     dragging = true;
   });
-  listen("pointerup", () => dragging || clicked([x, y]));
+  listen("pointerup", () => (dragging ? dropped() : clicked([x, y])));
   listen("lostpointercapture", () => done.abort());
 }

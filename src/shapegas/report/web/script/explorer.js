@@ -6,7 +6,7 @@ import { numberText } from "./items.js";
 import { loadPortrait, portraitMarks } from "./portrait.js";
 import { shapeStyle, model, modeName, palette, shapeAt, specimens } from "./study.js";
 import { savePoints } from "./table.js";
-import { distance, largest } from "./vectors.js";
+import { distance, dot, largest, subtract } from "./vectors.js";
 
 const MEAN = { scores: model.modes.map(() => 0) };
 
@@ -30,12 +30,10 @@ function placeName({ row, scores }) {
 }
 
 export function startExplorer() {
-  const extremes = [-2, 2].flatMap((score) => [
-    shapeAt([score]),
-    shapeAt([0, score].slice(0, MEAN.scores.length)),
-  ]);
-  const fullScale = largest(differencesOf(shapeAt([3])));
-  const figure = new Figure(byId("shape"), () => shapeDrawing(extremes.flat(), fullScale));
+  const corners = [-2, 2].flatMap((first) => [-2, 2].map((second) => [first, second]));
+  const usual = corners.flatMap((scores) => shapeAt(scores.slice(0, MEAN.scores.length)));
+  const fullScale = largest(differencesOf(shapeAt([3])).map(Math.abs));
+  const figure = new Figure(byId("shape"), () => shapeDrawing(usual, fullScale));
   figure.allowTurning().followView().offerDownloads();
   const sliders = model.modes.map((_, mode) => slider(mode));
   byId("sliders").append(...sliders.map(({ line }) => line));
@@ -68,14 +66,28 @@ function slider(mode) {
   input.ariaLabel = `${modeName(mode)}, in standard deviations`;
   const update = () => {
     input.value = shownPlace().scores[mode];
-    value.textContent = `${numberText(Number(shownPlace().scores[mode].toFixed(1)))} SD`;
+    value.textContent = scoreText(shownPlace().scores[mode]);
   };
   return { line: element("label", {}, element("span", {}, modeName(mode)), input, value), update };
 }
 
-const differencesOf = (points) => points.map((point, index) => distance(point, model.mean[index]));
+/** On a surface, how far each landmark lies outside the mean, or inside it. */
+const differencesOf = (points) =>
+  points.map((point, index) =>
+    shapeStyle.normals
+      ? dot(subtract(point, model.mean[index]), shapeStyle.normals[index])
+      : distance(point, model.mean[index]),
+  );
 
-function shapeDrawing(extent, fullScale) {
+const scoreText = (score) => `${numberText(Number(score.toFixed(1)))} SD`;
+
+/** A saved figure must say which shape it is. */
+function fullName(place) {
+  const moved = place.scores.flatMap((score, n) => (score ? `PC${n + 1} ${scoreText(score)}` : []));
+  return place.row === undefined && moved.length ? moved.join(", ") : placeName(place);
+}
+
+function shapeDrawing(usual, fullScale) {
   const points = shapeAt(shownPlace().scores);
   const shape = { ...shapeStyle.plain, points };
   const body = { kind: "shape", points, fill: palette.wash };
@@ -87,10 +99,14 @@ function shapeDrawing(extent, fullScale) {
     ...(shapeStyle.guessed ? [{ kind: "lines", points: moves, colour: palette.grey }] : []),
     shape,
   ];
-  const drawing = { name: "shape", panels: [{ marks }], extent, aspect: 0.86 };
+  const whenSaved = { panels: [{ marks, title: fullName(shownPlace()) }] };
+  const extent = [...usual, ...points];
+  const drawing = { name: "shape", panels: [{ marks }], whenSaved, extent, aspect: 0.86 };
   if (!byId("differences").checked) return drawing;
-  const values = differencesOf(points).map((length) => length / fullScale);
+  const low = shapeStyle.normals ? -fullScale : 0;
+  const values = differencesOf(points).map((length) => (length - low) / (fullScale - low));
   Object.assign(shape, shapeStyle.heat, { points, values });
-  const key = { title: "Distance from the mean", stops: shape.stops, low: 0, high: fullScale };
+  const title = low ? "Inside or outside the mean" : "Distance from the mean";
+  const key = { title, stops: shape.stops, low, high: fullScale };
   return { ...drawing, key };
 }

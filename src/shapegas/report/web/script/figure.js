@@ -1,14 +1,14 @@
 // A canvas that keeps a drawing on the screen, and the buttons that save it.
 
-import { asPng, paint } from "./canvas.js";
+import { paint } from "./canvas.js";
 import { ARROWS, atRest, button, download, followDrag, oncePerFrame } from "./dom.js";
+import { asPdf, asPng } from "./files.js";
 import { layOut } from "./layout.js";
-import { asPdf } from "./pdf.js";
-import { dimensions } from "./study.js";
+import { dimensions, isServed } from "./study.js";
 import { asSvg } from "./svg.js";
 import { turnView, viewEvents } from "./view.js";
 
-const FILE_WRITERS = { svg: asSvg, pdf: asPdf, png: asPng };
+const FILE_WRITERS = { svg: asSvg, ...(isServed && { pdf: asPdf }), png: asPng };
 const PRINT_SHARPNESS = 4; // 384 dots an inch
 
 export const screenSharpness = () => Math.max(1.5, devicePixelRatio);
@@ -62,7 +62,8 @@ export class Figure {
   /** Puts a button for each format in the figure's `.downloads`. */
   offerDownloads() {
     const save = async (suffix) => {
-      const drawing = this.describe(this.sheet.width);
+      const shown = this.describe(this.sheet.width);
+      const drawing = { ...shown, ...shown.whenSaved };
       const sheet = layOut(drawing, Math.max(this.sheet.width, 480), PRINT_SHARPNESS);
       download(`${drawing.name}.${suffix}`, await FILE_WRITERS[suffix](sheet));
     };

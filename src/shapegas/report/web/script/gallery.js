@@ -2,7 +2,6 @@
 
 import { paint } from "./canvas.js";
 import { atRest, button, byId, element, fillSelect, oncePerFrame } from "./dom.js";
-import { editEvents, isEdited, isExcluded } from "./edits.js";
 import { screenSharpness } from "./figure.js";
 import { layOut } from "./layout.js";
 import { specimenDrawing } from "./specimen.js";
@@ -15,8 +14,8 @@ const FILTERS = {
   "All specimens": () => true,
   "To check": (row) => specimens.doubts[row],
   Mirrored: (row) => specimens.mirrored[row],
-  "Left out": (row) => isExcluded(row) || !specimens.included[row],
-  Corrected: isEdited,
+  "Left out": (row) => !specimens.included[row],
+  Corrected: (row) => specimens.corrected[row],
 };
 
 export function paintSpecimen(canvas, row, width) {
@@ -29,8 +28,8 @@ export function badgesOf(row) {
   const badges = {
     check: specimens.doubts[row],
     mirrored: specimens.mirrored[row],
-    excluded: isExcluded(row),
-    corrected: isEdited(row),
+    excluded: !specimens.included[row],
+    corrected: specimens.corrected[row],
   };
   const names = Object.keys(badges).filter((name) => badges[name]);
   return names.map((name) => element("span", { className: `badge ${name}` }, name));
@@ -94,7 +93,6 @@ export function startGallery(open) {
     open(listed.at((listed.indexOf(current) + step) % listed.length) ?? current);
   byId("earlier-specimen").onclick = () => stepTo(-1);
   byId("later-specimen").onclick = () => stepTo(1);
-  editEvents.addEventListener("change", atRest(refreshTiles));
   viewEvents.addEventListener("change", atRest(refreshTiles));
   filter();
 

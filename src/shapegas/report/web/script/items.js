@@ -1,4 +1,4 @@
-// The few things that every figure is made of, in pixels. canvas.js, svg.js and pdf.js draw them.
+// The few things that every figure is made of, in pixels. canvas.js and svg.js draw them.
 
 import { palette } from "./study.js";
 
@@ -56,12 +56,23 @@ export function textWidth(words, size = 12) {
   return ruler.measureText(words).width;
 }
 
-/** `align` is the share of the text that lies before x. Text wider than `room` is cut short. */
-export function text(words, x, y, { room = Infinity, size = 12, ...style } = {}) {
-  const letters = [...words.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ")].slice(0, 200);
-  words = letters.join("");
-  while (textWidth(words, size) > room && letters.pop()) words = `${letters.join("")}…`;
+/** `align` is the share of the text that lies before x. */
+export function text(words, x, y, { size = 12, ...style } = {}) {
+  words = words.replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ");
   return { kind: "text", words, x, y, size, align: 0.5, fill: palette.ink, ...style };
+}
+
+export const LINE_HEIGHT = 15;
+
+/** Lines that fit the room, broken after a space or a sign where they can be. Nothing is cut. */
+export function wrapped(words, room) {
+  const pieces = words.split(/(?<=[\s_/,:-])/);
+  const lines = [""];
+  for (const piece of pieces.flatMap((one) => (textWidth(one) > room ? [...one] : [one]))) {
+    if (lines.at(-1) && textWidth(lines.at(-1) + piece.trimEnd()) > room) lines.push("");
+    lines[lines.length - 1] += piece;
+  }
+  return lines.map((line) => line.trimEnd());
 }
 
 export const numberText = (value) => String(Number(value.toPrecision(12))).replace("-", "−");

@@ -1,7 +1,16 @@
 // What a drawing's colours mean: a bar, a list of symbols, or both. It lies under the drawing.
 
-import { colourAt, marker, numberText, rectangle, text, textWidth } from "./items.js";
-import { range } from "./vectors.js";
+import {
+  LINE_HEIGHT,
+  colourAt,
+  marker,
+  numberText,
+  rectangle,
+  text,
+  textWidth,
+  wrapped,
+} from "./items.js";
+import { largest, range } from "./vectors.js";
 
 const KEY_LINE = 22;
 
@@ -18,22 +27,28 @@ export function layOutKey(key, width, top) {
     lines.at(-1).parts.push({ ...part, start: lines.at(-1).width });
     lines.at(-1).width += part.width;
   }
-  const items = lines.flatMap((line, number) => {
-    const [x, y] = [(width - line.width) / 2, top + KEY_LINE * (number + 0.85)];
+  let height = 0;
+  const items = lines.flatMap((line) => {
+    const [x, y] = [(width - line.width) / 2, top + height + 0.85 * KEY_LINE];
+    height += KEY_LINE + largest([0, ...line.parts.map((part) => part.extra ?? 0)]);
     return line.parts.flatMap((part) => part.at(x + part.start, y));
   });
-  return { items, height: KEY_LINE * lines.length + 8 };
+  return { items, height: height + 8 };
 }
 
 function keyTitle(title, width) {
-  const made = text(title, 0, 0, { align: 0, room: width - 14 });
-  return { width: textWidth(made.words) + 14, at: (x, y) => [{ ...made, x, y }] };
+  const lines = wrapped(title, width - 14);
+  return {
+    width: largest(lines.map((line) => textWidth(line))) + 14,
+    extra: LINE_HEIGHT * (lines.length - 1),
+    at: (x, y) => lines.map((line, n) => text(line, x, y + LINE_HEIGHT * n, { align: 0 })),
+  };
 }
 
 function keyEntry({ label, colour, fill, symbol }, width) {
-  const words = keyTitle(label, Math.min(width - 16, 260));
+  const words = keyTitle(label, width - 16);
   const at = (x, y) => [marker([x + 5, y - 4], 4, { stroke: colour, fill }, symbol)];
-  return { width: words.width + 16, at: (x, y) => [...at(x, y), ...words.at(x + 15, y)] };
+  return { ...words, width: words.width + 16, at: (x, y) => [...at(x, y), ...words.at(x + 15, y)] };
 }
 
 function keyBar({ stops, low, high }) {

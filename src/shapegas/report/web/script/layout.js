@@ -2,7 +2,7 @@
 // `project` takes a point to the screen, and `locate` takes it back.
 
 import { layOutChart } from "./chart.js";
-import { clipped, text } from "./items.js";
+import { LINE_HEIGHT, clipped, text, wrapped } from "./items.js";
 import { layOutKey } from "./key.js";
 import { markItems } from "./marks.js";
 import { add, boxOf, clamp, distance, largest, subtract, transform, transpose } from "./vectors.js";
@@ -27,9 +27,11 @@ function layOutShapes(drawing, width, sharpness) {
   const across = width / columns;
   const natural = across * clamp(extent.half[1] / extent.half[0], 0.4, 1.3);
   const down = drawing.aspect ? across * drawing.aspect : Math.min(natural, TALLEST_PANEL);
-  const heading = panels.some((panel) => panel.title) ? 24 : 0;
+  const titles = panels.map(({ title }) => (title ? wrapped(title, across - 6) : []));
+  const titleLines = largest(titles.map((lines) => lines.length));
+  const heading = titleLines && 9 + LINE_HEIGHT * titleLines;
   const frames = [];
-  const items = panels.flatMap(({ title, marks }, index) => {
+  const items = panels.flatMap(({ marks }, index) => {
     const x = across * (index % columns);
     const y = (down + heading) * Math.floor(index / columns) + heading;
     const box = [x, y, across, down];
@@ -38,7 +40,8 @@ function layOutShapes(drawing, width, sharpness) {
       box,
       marks.flatMap((mark) => markItems(mark, frame)),
     );
-    return title ? [body, text(title, x + across / 2, y - 5, { room: across - 6 })] : [body];
+    const upwards = titles[index].toReversed();
+    return [body, ...upwards.map((line, n) => text(line, x + across / 2, y - 5 - LINE_HEIGHT * n))];
   });
   return { items, frames, height: (down + heading) * Math.ceil(panels.length / columns) };
 }
@@ -49,7 +52,7 @@ const pointsOf = (mark) => (mark.kind === "lines" ? mark.points.flat() : mark.po
 export function extentOf(points, view) {
   const { middle, half } = boxOf(points);
   if (view.length === 2) return { middle, half };
-  const radius = 0.94 * largest(points.map((point) => distance(point, middle)));
+  const radius = largest(points.map((point) => distance(point, middle)));
   return { middle, half: [radius, radius] };
 }
 

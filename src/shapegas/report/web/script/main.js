@@ -5,12 +5,11 @@ import { byId } from "./dom.js";
 import { startExplorer } from "./explorer.js";
 import { Figure } from "./figure.js";
 import { startMorphospace } from "./morphospace.js";
-import { startSaving } from "./saving.js";
-import { model, rowOf, study } from "./study.js";
+import { isServed, model, rowOf, specimens, study } from "./study.js";
 import { flipView } from "./view.js";
 
-const openSpecimen = startChecking();
-startSaving();
+const inTheWorkbench = (row) => location.assign(`./#${encodeURIComponent(specimens.names[row])}`);
+const openSpecimen = isServed ? inTheWorkbench : startChecking();
 if (model.modes.length) {
   startExplorer();
   startMorphospace(openSpecimen);
@@ -29,13 +28,13 @@ for (const link of document.querySelectorAll("button.specimen")) {
   link.disabled = !rowOf.has(link.value);
   link.onclick = () => {
     openSpecimen(rowOf.get(link.value));
-    byId("specimen").focus();
+    byId("specimen")?.focus();
   };
 }
 
 byId("flip")?.addEventListener("click", flipView);
 byId("copy-methods").onclick = async ({ target }) => {
   getSelection().selectAllChildren(byId("methods-text"));
-  await navigator.clipboard.writeText(byId("methods-text").textContent);
+  await navigator.clipboard.writeText(byId("methods-text").innerText);
   target.textContent = "Copied";
 };

@@ -1,6 +1,6 @@
 // The marks of drawing.py, as items. Once a surface is drawn in a frame, it hides what is behind it.
 
-import { colourAt, image, marker, path, rectangle, text, textWidth } from "./items.js";
+import { colourAt, image, marker, path, text } from "./items.js";
 import { shapeStyle, palette } from "./study.js";
 import { renderSurface } from "./surface.js";
 import { subtract } from "./vectors.js";
@@ -25,14 +25,9 @@ const PAINTERS = {
   },
 
   labels: ({ points, labels }, frame) =>
-    points.map(frame.project).flatMap((place, index) => {
-      const [x, y] = place;
-      const label = text(labels[index], x + 15, y + 4, { align: 0, room: 160 });
-      const plate = [x + 11, y - 9, textWidth(label.words) + 8, 18];
-      return shows(frame, place)
-        ? [rectangle(plate, { fill: "#ffffff", opacity: 0.85 }), label]
-        : [];
-    }),
+    points
+      .map(frame.project)
+      .map(([x, y], index) => text(labels[index], x + 6, y - 4, { align: 0, size: 10 })),
 
   picture({ points, pixels, smooth }, frame) {
     const [first, last] = points.map(frame.project);
@@ -61,7 +56,8 @@ function outline({ colour, fill, size, values, stops }, places) {
       run.map((index) => places[index]),
       style,
     );
-  if (shapeStyle.guessed) return shapeStyle.runs.map((run) => line(run, { stroke: colour, opacity: 0.5 }));
+  if (shapeStyle.guessed)
+    return shapeStyle.runs.map((run) => line(run, { stroke: colour, opacity: 0.5 }));
   return shapeStyle.runs.flatMap((run) => {
     const style = { width: size, fill: run[0] === run.at(-1) && fill };
     if (!values) return [line(run, { ...style, stroke: colour })];

@@ -6,10 +6,14 @@ import { Figure } from "./figure.js";
 import { paintSpecimen } from "./gallery.js";
 import { extentOf, shapeFrame } from "./layout.js";
 import { markItems } from "./marks.js";
+import { RIMS } from "./rims.js";
 import { shapeStyle, model, modeName, palette, rows, shapeAt, specimens, study } from "./study.js";
 import { add, boxOf, nearest, range } from "./vectors.js";
 import { modelView } from "./view.js";
 
+const MOST_NAMED = 300;
+
+const chosenColouring = () => study.colourings[byId("colouring").value];
 const chosenModes = () => ["x-mode", "y-mode"].map((id) => Number(byId(id).value));
 const plottedRows = () => rows.filter((row) => specimens.included[row] || byId("left-out").checked);
 
@@ -30,6 +34,8 @@ export function startMorphospace(openSpecimen) {
     study.colourings.map(({ name }) => name),
   );
   byId("y-mode").value = 1;
+  byId("colouring").onchange = offerGroups;
+  offerGroups();
   const figure = new Figure(byId("space"), morphospaceDrawing).followView().offerDownloads();
   byId("space-controls").onchange = figure.redraw;
 
@@ -81,6 +87,12 @@ export function startMorphospace(openSpecimen) {
   });
 }
 
+function offerGroups() {
+  const labels = chosenColouring().classes.flatMap(({ label }) => label || []);
+  fillSelect(byId("picked"), ["all", ...labels]);
+  byId("picked").parentElement.hidden = byId("around").parentElement.hidden = !labels.length;
+}
+
 function moveTo(overlay, spot) {
   overlay.hidden = !spot;
   if (spot) overlay.style.translate = `${spot[0]}px ${spot[1]}px`;
@@ -103,7 +115,9 @@ function showCard(row, spot, width) {
 
 function morphospaceDrawing(width) {
   const modes = chosenModes();
-  const { classes, codes, key } = study.colourings[byId("colouring").value];
+  const { classes, codes, key } = chosenColouring();
+  const picked = byId("picked").selectedIndex - 1;
+  const isFaded = (code) => picked >= 0 && code !== picked;
   const plotted = plottedRows();
   const points = plotted.map((row) => inChart(specimens.scores[row], modes));
   const usual = [-2, 2].map((score) =>
@@ -112,7 +126,26 @@ function morphospaceDrawing(width) {
       modes,
     ),
   );
-  const { middle, half } = boxOf([...points, ...usual]);
+  const rims = classes.flatMap(({ label, fill }, code) => {
+    const own = points.filter(
+      (_, n) => codes[plotted[n]] === code && specimens.included[plotted[n]],
+    );
+    const rim = label && !isFaded(code) && RIMS[byId("around").value]?.(own);
+    const line = { kind: "lines", points: [rim] };
+    return rim
+      ? [
+          { ...line, fill, opacity: 0.1 },
+          { ...line, colour: fill },
+        ]
+      : [];
+  });
+  const named = byId("names").checked ? plotted.filter((row) => !isFaded(codes[row])) : [];
+  const names = {
+    kind: "labels",
+    points: named.slice(0, MOST_NAMED).map((row) => inChart(specimens.scores[row], modes)),
+    labels: named.map((row) => specimens.names[row]),
+  };
+  const { middle, half } = boxOf([...points, ...usual, ...rims.flatMap((rim) => rim.points[0])]);
   const axes = modes.map((mode, axis) => ({
     label: mode < model.modes.length ? modeName(mode) : "",
     low: middle[axis] - 1.12 * half[axis],
@@ -127,7 +160,7 @@ function morphospaceDrawing(width) {
       points: [points[index]],
       size,
       symbol,
-      opacity: size > 3 ? 1 : 0.65,
+      opacity: isFaded(codes[row]) ? 0.15 : size > 3 ? 1 : 0.65,
       ...style,
     };
   });
@@ -154,7 +187,7 @@ function morphospaceDrawing(width) {
     equal: true,
     key,
     backdrop,
-    panels: [{ marks: [cross, ...dots] }],
+    panels: [{ marks: [cross, ...rims, ...dots, names] }],
   };
 }
 

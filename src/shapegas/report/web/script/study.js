@@ -5,6 +5,7 @@ import { add, range } from "./vectors.js";
 
 export const study = JSON.parse(byId("study").textContent);
 export const { shapeStyle, model, palette, specimens } = study;
+export const isServed = Boolean(byId("asking")); // by the workbench
 export const dimensions = model.mean[0].length;
 export const rows = range(specimens.names.length);
 export const rowOf = new Map(specimens.names.map((name, row) => [name, row]));

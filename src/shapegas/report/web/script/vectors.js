@@ -8,7 +8,6 @@ export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const largest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
 
-export const cross = ([a, b, c], [d, e, f]) => [b * f - c * e, c * d - a * f, a * e - b * d];
 export const transform = (matrix, point) => matrix.map((row) => dot(row, point));
 export const transpose = (matrix) => matrix[0].map((_, column) => matrix.map((row) => row[column]));
 export const multiply = (a, b) => a.map((row) => transform(transpose(b), row));
@@ -30,4 +29,20 @@ export function nearest(points, [x, y], reach = Infinity) {
     if (away < reach) [best, reach] = [index, away];
   });
   return best;
+}
+
+/** A 3D view, as if its shapes were dragged this many pixels right and down. */
+export function turned(view, [right, down]) {
+  const [[c, s], [cc, ss]] = [right, down].map((by) => [Math.cos(by / 90), Math.sin(by / 90)]);
+  const yaw = [
+    [c, 0, s],
+    [0, 1, 0],
+    [-s, 0, c],
+  ];
+  const pitch = [
+    [1, 0, 0],
+    [0, cc, -ss],
+    [0, ss, cc],
+  ];
+  return multiply(pitch, multiply(yaw, view));
 }
