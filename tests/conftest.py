@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -30,6 +31,16 @@ def networks(monkeypatch):
     """The real ones, which are downloaded the first time."""
     pytest.importorskip("transformers", reason="the vision extra is not installed")
     monkeypatch.setenv("SHAPEGAS_WEIGHTS", OWN_WEIGHTS)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

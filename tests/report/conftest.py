@@ -1,7 +1,4 @@
-import csv
 import io
-import shlex
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -32,16 +29,6 @@ def eggs():
     layout = replace(study.model.layout, faces=ConvexHull(ball).simplices)
     model = replace(study.model, kind="surfaces", layout=layout)
     return replace(study, model=model)
-
-
-@pytest.fixture(scope="session")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -111,38 +98,9 @@ class Reader:
         ).click()
         self.settle()
 
-    def name(self, place, label):
-        self.drag("#specimen", place)
-        self.page.keyboard.type(label)
-        self.page.keyboard.press("Enter")
-
-    def locator(self, file):
-        """From the open 2D specimen's coordinates to the screen, found by naming two corners."""
-        corners = np.array([[12, 12], [500, 450]])
-        for label, corner in zip("ab", corners):
-            self.name(corner, f"corner {label}")
-        named = {label: point for (_, label), point in self.points(file).items()}
-        a, b = named["corner a"], named["corner b"]
-        for _ in corners:
-            self.page.click("#undo")
-        return lambda point: corners[0] + (point - a) / (b - a) * (corners[1] - corners[0])
-
     def download(self, button):
         with self.page.expect_download() as started:
             self.page.locator(button).click()
         path = self.folder / started.value.suggested_filename
         started.value.save_as(path)
         return path
-
-    def save(self, file):
-        return self.download(f"#files button:has-text('{file}')")
-
-    def points(self, file):
-        with self.save(file).open(encoding="utf-8", newline="") as table:
-            _, *rows = csv.reader(table)
-        return {(name, label): np.array(point, float) for name, label, *point in rows}
-
-    def commands(self):
-        """The words of each command that the page shows, after `shapegas`."""
-        lines = self.page.locator("#commands code").all_text_contents()
-        return [shlex.split(line)[1:] for line in lines]

@@ -1,7 +1,7 @@
 """Reading the page in Chromium."""
 
-import re
-import zlib
+import shutil
+import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -59,7 +59,7 @@ def test_tab_passes_through_the_whole_page(hands, read):
     while "copy-methods" not in reached and len(reached) < 150:
         page.keyboard.press("Tab")
         reached.append(page.evaluate("document.activeElement.id"))
-    assert {"space", "specimen", "landmark", "exclude", "search", "copy-methods"} <= set(reached)
+    assert {"space", "specimen", "landmark", "picked", "search", "copy-methods"} <= set(reached)
 
 
 def test_specimens_are_listed_worst_first_and_can_be_found(hands, read):
@@ -71,23 +71,71 @@ def test_specimens_are_listed_worst_first_and_can_be_found(hands, read):
     assert names.all_text_contents() == ["hand11", "hand10", "hand1"]
 
 
-def test_figures_are_saved_as_svg_pdf_and_png(hands, read):
+def test_figures_are_saved_as_svg_and_png_that_agree(hands, read):
     reader = read(replace(hands, groups={"place": ("Zürich", "東京") * 6}))
-    svg, pdf, png = (
-        reader.download(f"figure:has(#space) button:text('{kind}')")
-        for kind in ("SVG", "PDF", "PNG")
-    )
-    drawn = ElementTree.parse(svg).getroot()
+    svg, png = (reader.download(f"figure:has(#space) button:text('{k}')") for k in ("SVG", "PNG"))
+    drawn, picture = ElementTree.parse(svg).getroot(), Image.open(png)
     assert {"Zürich", "東京"} <= set(drawn.itertext())
     assert len(drawn.findall(".//{*}circle")) == 6 + 1
-    assert Image.open(png).width == 4 * int(drawn.get("width"))
+    assert picture.width == 4 * int(drawn.get("width"))
+    assert picture.info["dpi"] == pytest.approx((384, 384), abs=0.1)
+    if not shutil.which("rsvg-convert"):
+        pytest.skip("rsvg-convert is not on the PATH")
+    subprocess.run(["rsvg-convert", "-z", "4", svg, "-o", "second.png"], check=True)
+    first, second = (
+        np.array(p.convert("L").resize((100, 80)), int) for p in (picture, Image.open("second.png"))
+    )
+    assert np.quantile(np.abs(first - second), 0.99) < 10
 
-    content = pdf.read_bytes()
-    table = content[int(content.split()[-2]) :]
-    starts = [int(start) for start in re.findall(rb"(\d{10}) 00000 n", table)]
-    assert [content[start:].split()[0] for start in starts] == [b"1", b"2", b"3", b"4", b"5"]
-    operators = zlib.decompressobj().decompress(content.split(b"stream\n")[1])
-    assert "Zürich".encode("latin-1").hex().encode() in operators
+
+def test_the_shape_is_never_clipped_and_is_saved_with_its_scores(hands, read):
+    reader = read(hands)
+    for mode in ("PC1 (", "PC2 (", "PC3 ("):
+        reader.page.get_by_role("slider", name=mode).press("Home")
+    inked = (reader.pixels("#shape") < 200).any(axis=2)
+    assert inked.any() and not (inked[[0, 1, -2, -1]].any() or inked[:, [0, 1, -2, -1]].any())
+    saved = ElementTree.parse(reader.download("figure:has(#shape) button:text('SVG')"))
+    assert "PC1 -3 SD, PC2 -3 SD" in "".join(saved.getroot().itertext()).replace(
+        "\N{MINUS SIGN}", "-"
+    )
+
+
+def test_the_page_leads_with_the_answer_and_shows_the_groups_that_were_tested(hands, read):
+    long = "a site with a very long name " * 5
+    groups = {
+        "group": hands.groups["group"],
+        "site": tuple(f"{long}{n}" for n in (10, 10, 2, 2) * 3),
+    }
+    reader = read(shapegas.compare(replace(hands, groups=groups), by="group*site").study)
+    page = reader.page
+    assert page.locator("#answers p").first.inner_text().startswith("Shape differs with group (")
+    assert page.locator("#statistics").bounding_box()["y"] < 700
+    assert page.locator("tr.significant td").first.inner_text() == "group"
+    cells = [f"{group}, {long}{n}" for group in sorted(set(groups["group"])) for n in (2, 10)]
+    assert page.locator("#picked option").all_text_contents() == ["all", *cells]
+
+    def saved():
+        return ElementTree.parse(reader.download("figure:has(#space) button:text('SVG')")).getroot()
+
+    words = "".join(saved().itertext()).replace(" ", "")
+    assert all(cell.replace(" ", "") in words for cell in cells)
+    page.select_option("#around", "ellipses")
+    page.select_option("#picked", index=2)
+    page.check("#names")
+    drawn = saved()
+    assert sum(text.startswith("hand") for text in drawn.itertext()) == 3
+    assert sum(len(one.get("points").split()) == 61 for one in drawn.findall(".//{*}polyline")) == 2
+
+
+def test_hostile_names_stay_text(read):
+    names = ["</script><img src=x onerror=alert(1)>", "__proto__", "<!--{{ 1 }}", "it's \u202eé"]
+    shapes = np.random.default_rng(0).normal(size=(4, 4, 2))
+    study = shapegas.build(
+        [shapegas.Specimen(n, landmarks=s, labels=tuple(names)) for n, s in zip(names, shapes)]
+    )
+    page = read(replace(study, groups={"<img src=x>": tuple(names)})).page
+    assert sorted(page.locator("#tiles bdi").all_text_contents()) == sorted(names)
+    assert page.locator("img").count() == 0
 
 
 def test_the_tables_of_compare_are_shown(hands, read):

@@ -67,7 +67,13 @@ def test_the_summary_says_what_became_of_each_input(hands, page):
 def test_the_methods_give_the_settings(hands, page):
     outlines = [np.array(points) for points in hands.landmarks[:4]]
     html = page(shapegas.build(outlines, landmarks=40, seed=7, mirror="never", divisor="n", jobs=1))
-    for words in ("4 specimens", "40 corresponding", "seed: 7", "mirroring: never", "divisor n)"):
+    for words in (
+        "4 specimens",
+        "40 corresponding",
+        "seed 7",
+        "not allowing for mirror",
+        "divisor n)",
+    ):
         assert words in html
 
 

@@ -21,7 +21,7 @@ HEADINGS = {
     "partial": "Procrustes distance",
     "mahalanobis": "Mahalanobis distance",
 }
-PROBABILITIES = ("p", "p_adjusted", "disparity_p", "probability")
+PROBABILITIES = ("p", "p_adjusted", "probability")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class ShownTable:
     cut_short: bool
     caption: str = ""
     cautions: tuple[str, ...] = ()
-    significant: tuple[bool, ...] = ()  # by row
+    significant: frozenset[int] = frozenset()  # rows
+    marked: frozenset[tuple[int, int]] = frozenset()  # the row and column of each small p value
     shades: tuple[tuple[str, ...], ...] = ()  # by row and column
 
 
@@ -48,7 +49,14 @@ def _of_analysis(name: str, analysis: Analysis) -> ShownTable:
     if name == "confusion":
         return _as_confusion(table, content)
     p = content.get("p_adjusted", content.get("p", np.empty(0)))
-    return replace(table, significant=tuple((p <= SIGNIFICANT).tolist()))
+    marked = frozenset(
+        (row, column)
+        for column, (heading, values) in enumerate(content.items())
+        if heading in ("p", "p_adjusted") or heading.endswith("_p")
+        for row in np.flatnonzero(values <= SIGNIFICANT).tolist()
+    )
+    significant = frozenset(np.flatnonzero(p <= SIGNIFICANT).tolist())
+    return replace(table, significant=significant, marked=marked)
 
 
 def _as_confusion(table: ShownTable, content: Table) -> ShownTable:
@@ -87,7 +95,7 @@ def _cells(name: str, column: Array) -> list[str]:
         return ["yes" if value else "no" for value in column]
     if column.dtype.kind != "f":
         return list(map(str, column.tolist()))
-    if name in PROBABILITIES:
+    if name in PROBABILITIES or name.endswith("_p"):
         return ["< 0.001" if value < 0.001 else _fixed(value, 3) for value in column]
     sizes = np.abs(column[np.isfinite(column) & (column != 0)])
     least, usual = np.floor(np.log10(np.quantile(sizes, [0, 0.5]))) if len(sizes) else (0, 0)

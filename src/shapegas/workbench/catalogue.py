@@ -14,6 +14,7 @@ from shapegas.formats.inputs.search import find_files
 from shapegas.formats.registry import Kind, kind_of
 from shapegas.landmarking.anchor_labels import number_in
 from shapegas.options import ReadOptions
+from shapegas.report.style import Style, style_of
 from shapegas.results.study import Study
 from shapegas.runtime.workers import SERIAL
 from shapegas.specimen import Entry, Skipped, Specimen, specimens_among
@@ -45,6 +46,11 @@ class Catalogue:
     def rows(self) -> dict[str, int]:
         """In the study's arrays."""
         return {name: row for row, name in enumerate(self.study.names if self.study else [])}
+
+    @cached_property
+    def style(self) -> Style:
+        assert self.study is not None
+        return style_of(self.study)
 
     @property
     def kind(self) -> str:

@@ -8,6 +8,7 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -24,15 +25,31 @@ from shapegas.landmarking.group import place_one
 from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.landmarking.transfer import carry
 from shapegas.options import LandmarkOptions
+from shapegas.pictures.grid import size_of
 from shapegas.runtime.progress import watched_by
 from shapegas.runtime.workers import Workers
-from shapegas.specimen import Frame, Skipped, Specimen, specimens_among
+from shapegas.specimen import Frame, Skipped, Specimen, or_skipped, specimens_among
 from shapegas.workbench.catalogue import Catalogue
 from shapegas.workbench.points import Prediction
 
 FEWEST_POINTS = 3  # for a shape to look for in a photo
 QUICK, FULL = (6, 0), (60, DISCS)  # examples, and discs
+QUICK_RADIUS = 200  # pixels: for the quick model, a larger object is decoded at a half or less
 PAUSE = 1.0  # seconds without an edit, before the full model is learned
+
+
+Opening = Callable[[Specimen], Specimen]
+
+
+def _as_it_is(specimen: Specimen) -> Specimen:
+    return specimen
+
+
+def _decoded(halvings: int, specimen: Specimen) -> Specimen:
+    """With its pixels at hand, and fewer of them. Its coordinates stay those of the whole photo."""
+    photo, size = specimen.photo, size_of(specimen.photo)
+    pixels = photo.rgb(int(size.max()) >> halvings)
+    return replace(specimen, picture=replace(photo, array=pixels, size=photo.known_size()))
 
 
 class Overtaken(Exception):
@@ -114,9 +131,13 @@ class Predictor:
         examples, self.remarks = _examples(round)
         if not examples:
             return
-        quick = self._learned(examples, round.latest, *QUICK)
-        in_view = [name for name in self.in_view if name in catalogue.specimens]
-        self._place(quick, round, guesses, in_view)
+        radius = np.median([as_complex(np.asarray(one.landmarks)).std() for one in examples])
+        smaller = partial(_decoded, int(np.log2(max(radius / QUICK_RADIUS, 1))))
+        quick = self._learned(examples, round.latest, *QUICK, smaller)
+        in_view = [
+            catalogue.specimens[name] for name in self.in_view if name in catalogue.specimens
+        ]
+        self._place(quick, round, guesses, in_view, smaller)
         self._news.wait(PAUSE)
         self._go_on()
         full, waiting = self._learned(examples, round.latest, *FULL), dict(catalogue.specimens)
@@ -124,16 +145,21 @@ class Predictor:
             names = [name for name in self.in_view if name in waiting] or [next(iter(waiting))]
             total = len(catalogue.specimens)
             self.progress = ("Placing your points", total - len(waiting), total)
-            self._place(full, round, guesses, [waiting.pop(name).name for name in names[:2]])
+            self._place(full, round, guesses, [waiting.pop(name) for name in names[:2]])
 
     def _learned(
-        self, examples: list[Specimen], latest: str, most: int, discs: int
+        self,
+        examples: list[Specimen],
+        latest: str,
+        most: int,
+        discs: int,
+        opened: Opening = _as_it_is,
     ) -> ExampleLandmarker:
         """The latest correction is always among the examples, and so is the most complete."""
         needed = [one for one in examples if one.name == latest]
         needed.append(max(examples, key=lambda one: len(one.labels) - len(one.guessed)))
         chosen = {one.name: one for one in (*evenly_spaced(examples, most - 2), *needed)}
-        entries = self._workers.here(checked, list(chosen.values()))
+        entries = self._workers.here(lambda one: checked(or_skipped(opened, one)), chosen.values())
         if not (usable := specimens_among(entries)):
             assert isinstance(entries[0], Skipped)
             raise ShapegasError(entries[0].describe())
@@ -145,12 +171,14 @@ class Predictor:
         landmarker: ExampleLandmarker,
         round: Round,
         guesses: dict[str, Prediction],
-        names: list[str],
+        specimens: list[Specimen],
+        opened: Opening = _as_it_is,
     ) -> None:
-        def place(name: str) -> None:
+        def place(specimen: Specimen) -> None:
             self._go_on()
+            name = specimen.name
             try:
-                found = _on_the_photo(landmarker, round, name, guesses.get(name))
+                found = _on_the_photo(landmarker, round, opened(specimen), guesses.get(name))
             except (ShapegasError, OSError) as error:
                 points = guesses[name].points if name in guesses else {}
                 found = Prediction(points, np.inf, f"its photo was not used: {error}")
@@ -158,7 +186,7 @@ class Predictor:
                 self._publish({name: found})
 
         lock = threading.Lock()
-        self._workers.here(place, names)
+        self._workers.here(place, specimens)
 
 
 def _guesses(round: Round) -> dict[str, Prediction]:
@@ -193,9 +221,9 @@ def _examples(round: Round) -> tuple[list[Specimen], tuple[str, ...]]:
 
 
 def _on_the_photo(
-    landmarker: ExampleLandmarker, round: Round, name: str, guess: Prediction | None
+    landmarker: ExampleLandmarker, round: Round, specimen: Specimen, guess: Prediction | None
 ) -> Prediction:
-    specimen, labels = round.catalogue.specimens[name], landmarker.layout.labels
+    name, labels = specimen.name, landmarker.layout.labels
     (edited,) = specimens_among(round.edits.applied_to([specimen]))
     edited = in_frame(edited, Frame.Y_DOWN) if edited.landmarks is not None else edited
     is_overruled = name in round.edits.boxes or name in round.edits.flipped

@@ -8,7 +8,7 @@ import numpy as np
 
 from shapegas.errors import require_choice
 from shapegas.formats import in_frame
-from shapegas.report.style import own_upward, specimen_view, style_of
+from shapegas.report.style import own_upward, specimen_view
 from shapegas.specimen import Entry, Frame, Skipped, Specimen
 from shapegas.workbench.bench import Bench
 from shapegas.workbench.predictor import FEWEST_POINTS
@@ -131,7 +131,7 @@ def _direction(bench: Bench, specimen: Specimen) -> list[list[float]]:
     study, row = bench.catalogue.study, bench.catalogue.rows.get(specimen.name)
     if study is None or row is None or bench.catalogue.dimensions == 2:
         return [[1, 0], [0, own_upward(specimen) or 1]]
-    view = specimen_view(study, style_of(study), row)
+    view = specimen_view(study, bench.catalogue.style, row)
     return (view * [[np.sign(np.linalg.det(view))], [1], [1]]).tolist()  # never as in a mirror
 
 

@@ -72,7 +72,7 @@ def _tried(
     locator, size = locator_of(number), (len(trial.held_out), len(observed.prior.mean))
     misses, radii = np.empty(size, complex), np.empty(size)
     for n, row in enumerate(trial.held_out):
-        picture, shape, _ = observed.examples[row]
+        picture, shape, *_ = observed.examples[row]
         found, radii[n] = locator.refined(picture, locator.roughs(picture))
         misses[n] = (facing(picture, found.shape, found.rough.mirrored) - shape) / shape.std()
     return misses, radii

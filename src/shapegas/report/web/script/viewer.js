@@ -25,7 +25,9 @@ export class Viewer {
         (_, step) => this.shift(step, press.shiftKey),
         (spot) => this.select(this.landmarkAt(spot)),
       );
-    canvas.onkeydown = (event) => this.typed(event) !== false && event.preventDefault();
+    canvas.onkeydown = (event) => {
+      if (this.typed(event) !== false) event.preventDefault();
+    };
     canvas.onwheel = (event) => {
       if (!event.ctrlKey) return; // a pinch, too; a plain wheel scrolls the page
       event.preventDefault();

@@ -12,10 +12,14 @@ const SUNKEN = 8; // pixels by which a point may lie under a scan and still show
 const MOST_LABELLED = 60;
 
 export class Scene {
-  /** `frame` gives the camera for a specimen. A `small` scene has no names on it. */
-  constructor(canvas, frame, small = false) {
-    Object.assign(this, { canvas, frame, small, redraw: oncePerFrame(() => this.draw()) });
-    new ResizeObserver(this.redraw).observe(canvas);
+  /** `frame` gives the camera for a specimen. `detail` is "tile", "close-up" or "full". */
+  constructor(canvas, frame, detail = "full") {
+    Object.assign(this, { canvas, frame, detail, redraw: oncePerFrame(() => this.draw()) });
+    let width;
+    new ResizeObserver(() => {
+      this.show(this.specimen, canvas.clientWidth !== width);
+      width = canvas.clientWidth;
+    }).observe(canvas);
   }
 
   show(specimen, afresh = false) {
@@ -98,11 +102,12 @@ export class Scene {
       if (ends[0] && ends[1]) stroke(pen, ends, "#56b4e9cc", 1.2);
     this.places = placed.filter(shows);
     const named = this.places.filter(({ state }) => state !== "automatic");
-    const size = this.small ? 2.6 : named.length > MOST_LABELLED ? 3.5 : 6;
+    const size = this.detail === "tile" ? 2.6 : named.length > MOST_LABELLED ? 3.5 : 6;
     for (const point of this.places.toReversed()) drawMarker(pen, point, size);
-    if (this.small) return;
+    if (this.detail === "tile") return;
     const selected = placed.filter(({ key }) => key === ui.key);
     for (const point of selected) ring(pen, point.spot, 12, shows(point) ? "#ffffff" : "#ffffff66");
+    if (this.detail === "close-up") return;
     const labelled =
       named.length <= MOST_LABELLED ? named : all.length <= MOST_LABELLED ? this.places : [];
     for (const point of new Set([...labelled, ...selected])) drawLabel(pen, point);

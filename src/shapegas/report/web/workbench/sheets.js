@@ -1,7 +1,7 @@
 // The two sheets of small pictures: the list of specimens, and the close-ups of one point.
 
 import { byId, element, fillSelect, pointerIn } from "../script/dom.js";
-import { boxOf } from "../script/vectors.js";
+import { boxOf, clamp } from "../script/vectors.js";
 import { Camera } from "./camera.js";
 import { Scene, framing } from "./scene.js";
 import { dragPoint } from "./stage.js";
@@ -17,8 +17,8 @@ export const openSpecimen = (name) => lookAt(() => ({ open: name, page: null }))
 class Sheet {
   cells = [];
 
-  constructor(home, tag, frame, small) {
-    Object.assign(this, { home, tag, frame, small });
+  constructor(home, tag, frame, detail) {
+    Object.assign(this, { home, tag, frame, detail });
   }
 
   /** A cell is drawn again only if what it shows has changed. `moment` says when to frame it anew. */
@@ -28,6 +28,7 @@ class Sheet {
       const specimen = specimens[n];
       cell.tile.hidden = !specimen;
       if (!specimen) return;
+      if (specimen.name === ui.open && this.current !== ui.open) this.reveal(cell.tile);
       cell.tile.ariaCurrent = specimen.name === ui.open;
       const content = JSON.stringify([
         specimen,
@@ -44,20 +45,28 @@ class Sheet {
     });
   }
 
+  /** Within the sheet, without scrolling the page. */
+  reveal({ offsetTop, offsetHeight }) {
+    const { home } = this;
+    home.scrollTop = clamp(home.scrollTop, offsetTop + offsetHeight - home.clientHeight, offsetTop);
+    this.current = ui.open;
+  }
+
   newCell() {
     const [canvas, name] = [element("canvas"), element("bdi")];
     const badges = element("span", { className: "badges" });
     const tile = element(this.tag, { className: "tile" }, canvas, name, badges);
-    const scene = new Scene(canvas, this.frame, this.small);
+    const scene = new Scene(canvas, this.frame, this.detail);
     tile.onclick = () => openSpecimen(scene.specimen.name);
-    if (!this.small) canvas.onpointerdown = (press) => scene.camera && pressed(scene, press);
+    if (this.detail === "close-up")
+      canvas.onpointerdown = (press) => scene.camera && pressed(scene, press);
     this.home.append(tile);
     return { tile, name, badges, scene };
   }
 }
 
-const list = new Sheet(byId("tiles"), "button", framing, true);
-const closeUps = new Sheet(byId("close-ups"), "div", closeUp, false);
+const list = new Sheet(byId("tiles"), "button", framing, "tile");
+const closeUps = new Sheet(byId("close-ups"), "div", closeUp, "close-up");
 
 export const closeUpOf = (name) =>
   closeUps.cells.find(({ tile, scene }) => !tile.hidden && scene.specimen.name === name)?.scene;

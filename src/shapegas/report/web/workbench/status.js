@@ -26,6 +26,6 @@ function show({ progress, running, outdated, remarks }) {
   byId("task").textContent = total ? `${task}: ${done} of ${total}` : task;
   if (total) byId("progress").value = done / total;
   else byId("progress").removeAttribute("value");
-  byId("outdated").hidden = !outdated || running || Boolean(progress && !byId("asking"));
+  byId("outdated").hidden = !outdated || running;
   byId("remarks").replaceChildren(...remarks.map((remark) => element("p", {}, sentence(remark))));
 }

@@ -3,14 +3,16 @@
 import { byId } from "../script/dom.js";
 import { act, change, ui } from "./state.js";
 
+let lastNumber = 0; // the server may not have the last point yet
+
 export const TOOLS = {
   add: {
     hints: ["Click where the point goes, then type its name. Esc ends."],
     done([place]) {
       const taken = new Set(ui.view.open.points.map(({ label }) => label));
-      let number = ui.view.named.length + 1;
+      let number = Math.max(ui.view.named.length, lastNumber) + 1;
       while (taken.has(`p${number}`)) number++;
-      const label = `p${number}`;
+      const label = `p${(lastNumber = number)}`;
       change({ key: label });
       act("add", { label, place });
       Object.assign(byId("label"), { disabled: false, value: label }).select();
