@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import shapegas
-from shapegas.results.study import Analysis
+from shapegas.results.analyses import Analysis
 
 ORANGE = (0xE6, 0x9F, 0x00)  # the second group's colour
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 import shapegas
 from shapegas.report.page import write_report
-from shapegas.results.study import Analysis
+from shapegas.results.analyses import Analysis
 from shapegas.specimen import Picture, Skipped
 
 

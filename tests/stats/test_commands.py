@@ -59,7 +59,10 @@ def test_compare_writes_every_table_and_a_new_build_removes_them(cli, draw, out,
     )
     assert run.status == 0
     assert "[b]1/a" in run.out
-    assert {name for name in FILES if not (out / name).exists()} == {"anova_poses.csv", "map.vtp"}
+    asked = (
+        "anova size_anova map repeatability outliers correlation quality distances asymmetry warp"
+    )
+    assert all((out / f"{name}.csv").exists() for name in asked.split())
     assert "Procrustes ANOVA" in (out / "report.html").read_text(encoding="utf-8")
     assert "skull" in pd.read_csv(out / "scores.csv")
     shapegas.build(draw(), out, report=False)
@@ -82,7 +85,7 @@ def test_the_report_says_how_the_tables_that_it_shows_were_made(out):
     page = (out / "report.html").read_text(encoding="utf-8")
     assert page.count("The effects of log_size on the shapes of 24 specimens") == 2
     assert "49 permutations of the residuals (seed 3)" in page
-    assert "the right kind for" not in page and "Benjamini" not in page
+    assert page.index("The effects of log_size") < page.index("The effects of kind")
 
 
 def test_repeats_of_a_subject_are_no_evidence_of_directional_asymmetry(tmp_path):

@@ -34,7 +34,7 @@ def anova(formula, subject=None):
         ("~ B:a + a", "a b:a", [1, 4]),
         ("a/b", "a a:b", [1, 4]),
         ("(a + b):place", "a:place b:place", [3, 4]),
-        ("code", "code", [2]),
+        ("factor(code)", "code", [2]),
         ("number(code)", "code", [1]),
         ("a * log(code)", "a log(code) a:log(code)", [1, 1, 1]),
         ("a + a:twin", "a a:twin", [1, 0]),
@@ -171,7 +171,7 @@ def test_pairs_and_disparity_allow_for_a_covariate():
     values = random.normal(size=(120, 4)) * np.array([0.1, 0.1, 0.2])[group, None]
     values[:, 0] += size
     values[:, 1] += 2 * (group == 2)
-    contrasts = Contrasts(values, make_design("size + g", {"size": size, "g": group}))
+    contrasts = Contrasts(values, make_design("size + factor(g)", {"size": size, "g": group}))
     pairs = contrasts.pairwise(199, 0)
     assert_allclose(pairs["distance"], [0, 2, 2], atol=0.1)
     assert list(pairs["p"] < 0.02) == list(pairs["disparity_p"] < 0.02) == [False, True, True]

@@ -66,7 +66,7 @@ def test_anova_is_geomorphs(reference, cli, tmp_path, name):
         options = ("--groups", real.folder / "groups.csv", "--by", formula, "--no-report")
         assert cli("compare", tmp_path, *options).status == 0
         found, expected = pd.read_csv(tmp_path / "anova.csv"), pd.DataFrame(rows)
-        assert list(found) == ["term", "df", "ss", "r2", "f", "p"]
+        assert list(found) == ["term", "df", "ss", "r2", "f", "p", "z"]
         assert list(found.term) == list(expected.term)
         assert_allclose(
             found[["df", "ss", "r2", "f"]], expected[["Df", "SS", "R2", "F"]], rtol=1e-8

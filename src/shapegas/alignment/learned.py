@@ -7,7 +7,7 @@ import numpy as np
 
 from shapegas.alignment.poses import in_posture, usual_posture
 from shapegas.alignment.procrustes import from_tangent, procrustes_mean, to_tangent, turned_to
-from shapegas.alignment.sliding import learn_passes, repeat_passes
+from shapegas.alignment.sliding import ON_A_SURFACE, learn_passes, repeat_passes
 from shapegas.arrays import Array, Points, Shapes
 from shapegas.errors import ShapegasError
 from shapegas.geometry.superimpose import best_rotation, centroid_size, preshape
@@ -73,7 +73,8 @@ def learn_alignment(
     sliders: Array | None = None,
     bodies: Array | None = None,
 ) -> Alignment:
-    """Learn from complete shapes. `sliders` has rows of landmark indices: before, slide, after.
+    """Learn from complete shapes. `sliders` has rows of landmark indices: before, slide, after;
+    or -1, slide, -1 for one that slides on a surface.
 
     `bodies` numbers the part of each landmark, where their poses are to be taken out.
     """
@@ -87,7 +88,7 @@ def learn_alignment(
     reference = start = procrustes_mean(shapes)
     targets = np.empty((0, *reference.shape))
     if len(sliders):
-        _check_sliders(sliders, len(reference))
+        _check_sliders(sliders, *reference.shape)
         start = turned_to(shapes[:1], reference)[0]
         slid, targets = learn_passes(shapes, start, sliders, options.slide_by)
         reference = preshape(slid.mean(axis=0))
@@ -108,13 +109,18 @@ def sliding_remark(alignment: Alignment, shapes: Shapes, names: Sequence[str]) -
     """How far sliders moved, and how far they left the lines between the original points."""
     if not len(alignment.sliders):
         return ()
-    before, moving, after = alignment.sliders.T
+    moving, on_curves = alignment.sliders[:, 1], alignment.sliders[:, 0] != ON_A_SURFACE
     slid = turned_to(shapes, alignment.start)
     slid = repeat_passes(slid, alignment.targets, alignment.sliders, alignment.slide_by)
     slid = slid @ best_rotation(slid, original := preshape(shapes))
+    moved = np.linalg.norm((slid - original)[:, moving], axis=2)
+    said = f"Sliders moved by {moved.mean():.1%} of centroid size on average"
+    said += f" ({moved.max():.1%} at most)"
+    if not on_curves.any():
+        return (f"{said}.",)
+    before, moving, after = alignment.sliders[on_curves].T
     points = slid[:, moving]
-    moved = np.linalg.norm(points - original[:, moving], axis=2)
-    strayed = np.full(moved.shape, np.inf)
+    strayed = np.full(points.shape[:2], np.inf)
     for start, end in zip([*before, *moving], [*moving, *after]):
         edge = (original[:, end] - original[:, start])[:, None]
         offsets = points - original[:, start, None]
@@ -122,14 +128,19 @@ def sliding_remark(alignment: Alignment, shapes: Shapes, names: Sequence[str]) -
         along = np.clip((offsets * edge).sum(axis=2) / squares, 0, 1)
         strayed = np.minimum(strayed, np.linalg.norm(offsets - along[..., None] * edge, axis=2))
     return (
-        f"Sliders moved by {moved.mean():.1%} of centroid size on average ({moved.max():.1%} at "
-        f"most), and left their curves by {strayed.mean():.1%} ({strayed.max():.1%} at most, in "
+        f"{said}, and left their curves by {strayed.mean():.1%} ({strayed.max():.1%} at most, in "
         f"{names[strayed.max(axis=1).argmax()]}).",
     )
 
 
-def _check_sliders(sliders: Array, landmarks: int) -> None:
-    if sliders.min() < 0 or sliders.max() >= landmarks:
+def _check_sliders(sliders: Array, landmarks: int, dimensions: int) -> None:
+    is_on_surface = (sliders[:, ::2] == ON_A_SURFACE).all(axis=1)
+    if is_on_surface.any() and (dimensions < 3 or landmarks - is_on_surface.sum() < 3):
+        raise ShapegasError("to slide on a surface takes 3D landmarks, of which 3 or more do not")
+    if (
+        min(sliders[~is_on_surface].min(initial=0), sliders[:, 1].min()) < 0
+        or sliders.max() >= landmarks
+    ):
         raise ShapegasError(f"sliders must be landmark indices from 0 to {landmarks - 1}")
     if len(np.unique(sliders[:, 1])) < len(sliders):
         raise ShapegasError("a landmark can slide along only one curve, but one is listed twice")

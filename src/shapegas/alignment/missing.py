@@ -32,6 +32,34 @@ def estimate_missing(shapes: Shapes, reference: Points | None = None) -> Shapes:
     return filled
 
 
+def from_the_other_side(shapes: Shapes, pairs: Array | None) -> Shapes:
+    """With each missing landmark that has a twin put where the shape's own mirror image has it."""
+    if pairs is None or not np.isnan(shapes).any():
+        return shapes
+    filled, partners = shapes.copy(), partners_of(pairs, shapes.shape[1])
+    for shape in filled:
+        mirrored = shape[partners] * np.append(-1, np.ones(shapes.shape[2] - 1))
+        seen, is_paired = ~np.isnan(shape[:, 0]), partners != np.arange(len(partners))
+        both = seen & seen[partners]
+        shared = both & is_paired if (both & is_paired).sum() > shapes.shape[2] else both
+        if (
+            (gaps := ~seen & seen[partners]).any()
+            and (both & is_paired).any()
+            and shared.sum() >= 3
+        ):
+            shape[gaps] = superimpose(mirrored[shared], shape[shared], mirrored[gaps])
+    return filled
+
+
+def partners_of(pairs: Array, count: int) -> Array:
+    """Each landmark's twin; one that is in no pair is its own."""
+    if not len(pairs) or len(np.unique(pairs)) < pairs.size:
+        raise ShapegasError("symmetry needs pairs of landmarks, and no landmark in two of them")
+    partners = np.arange(count)
+    partners[pairs] = pairs[:, ::-1]
+    return partners
+
+
 def _knots(shape: Points, known: Mask) -> Array:
     """The known landmarks; or, of very many, those beside the gaps and a spread of the rest."""
     knots = np.flatnonzero(known)

@@ -1,4 +1,4 @@
-"""Semilandmarks slide along their curves, by the same steps as in geomorph's `gpagen`."""
+"""Semilandmarks slide along curves or surfaces, by the same steps as in geomorph's `gpagen`."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from shapegas.geometry.spline import bending_matrix
 from shapegas.geometry.superimpose import best_rotation, centroid_size
 
 MOST_PASSES = 9
+ON_A_SURFACE = -1  # in place of a slider's two neighbours
+NEIGHBOURS = 5  # that give the surface's plane, the slider among them
 SETTLED = 1e-4
 _VALUES_AT_ONCE = 1 << 20
 
@@ -35,10 +37,8 @@ def repeat_passes(shapes: Shapes, targets: Shapes, sliders: Array, by: str) -> S
 
 
 def slide(shapes: Shapes, target: Points, sliders: Array, by: str) -> Shapes:
-    """Move each slider along the chord between its neighbours, to where it best fits the target."""
-    before, moving, after = sliders.T
-    chords = shapes[:, after] - shapes[:, before]
-    chords /= np.maximum(np.linalg.norm(chords, axis=2, keepdims=True), np.finfo(float).tiny)
+    """Move each slider along its chord or its plane, to where it best fits the target."""
+    moving, chords = _directions(shapes, target, sliders)
     if by == "procrustes":
         steps = ((target - shapes)[:, moving] * chords).sum(axis=2)
     else:
@@ -48,8 +48,23 @@ def slide(shapes: Shapes, target: Points, sliders: Array, by: str) -> Shapes:
         blocks = zip(np.array_split(chords, parts), np.array_split(pulls, parts))
         steps = np.concatenate([_least_bending(bending[:, moving], *block) for block in blocks])
     slid = shapes.copy()
-    slid[:, moving] += steps[..., None] * chords
+    np.add.at(slid.swapaxes(0, 1), moving, (steps[..., None] * chords).swapaxes(0, 1))
     return slid
+
+
+def _directions(shapes: Shapes, target: Points, sliders: Array) -> tuple[Array, Array]:
+    """A landmark for each direction, and those directions. A slider on a surface has two."""
+    is_on_surface = sliders[:, 0] == ON_A_SURFACE
+    (before, moving, after), free = sliders[~is_on_surface].T, sliders[is_on_surface, 1]
+    chords = shapes[:, after] - shapes[:, before]
+    chords /= np.maximum(np.linalg.norm(chords, axis=2, keepdims=True), np.finfo(float).tiny)
+    if not len(free):
+        return moving, chords
+    apart = np.linalg.norm(target[free, None] - target, axis=2)
+    patches = shapes[:, apart.argsort(axis=1)[:, :NEIGHBOURS]]
+    patches = patches - patches.mean(axis=2, keepdims=True)
+    planes = np.linalg.eigh(patches.swapaxes(2, 3) @ patches)[1]
+    return np.r_[moving, free, free], np.hstack([chords, planes[..., 2], planes[..., 1]])
 
 
 def _least_bending(bending: Array, chords: Array, pulls: Array) -> Array:

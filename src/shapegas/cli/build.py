@@ -21,7 +21,7 @@ from shapegas.cli import options
         "keep",
         "edits",
     ),
-    *("trace", "object", *options.READING, *options.PARTS, "division", "wireframe"),
+    *("trace", "object", *options.READING, *options.PARTS, "division", "wireframe", "pairs"),
     *("keep_size", "poses"),
     *("model", "variance", "modes", "missing", "sliders", "slide_by", "tangent", "divisor", "seed"),
     *options.RUNNING,

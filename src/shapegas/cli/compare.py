@@ -10,9 +10,11 @@ from shapegas.cli import options
     *(
         "groups",
         "by",
+        "ss",
         "subject",
         "permutations",
-        "map",
+        *("map", "correct_size", "trajectories", "pls", "modules", "tree", "species"),
+        *("measurements", "fourier"),
         "outliers",
         "distances",
         "covariance",

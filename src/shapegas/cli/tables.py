@@ -11,7 +11,7 @@ from shapegas.arrays import Table
 from shapegas.cli.console import printable
 
 MOST_ROWS = 15
-MOST_COLUMNS = 8
+MOST_COLUMNS = 10
 
 
 def show_table(title: str, columns: Table) -> None:

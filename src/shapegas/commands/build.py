@@ -80,6 +80,7 @@ def build(
     missing: str = ModelOptions.missing,
     sliders: Any = None,
     wireframe: Any = None,
+    pairs: Any = None,
     slide_by: str = ModelOptions.slide_by,
     tangent: str = ModelOptions.tangent,
     divisor: str = ModelOptions.divisor,
@@ -113,7 +114,7 @@ def build(
     require_choice("method", method, BUILD_METHODS)
     require_choice("model", model, MODELS)
     inputs = inputs_or_parts(inputs, part)
-    side_files = [groups, anchors, exclude, keep, sliders, wireframe]
+    side_files = [groups, anchors, exclude, keep, sliders, wireframe, pairs]
     side_files += [
         w if Path(w).exists() else w.split("=", 1)[-1] for w in landmark_options.template
     ]
@@ -144,6 +145,7 @@ def build(
             workers,
             found.finder,
             lines or wireframe,
+            pairs,
         )
         study = score_study(learned, found.entries, found.reviewed)
         remarks = (*study.remarks, *found.remarks, *on_the_model)
@@ -151,7 +153,11 @@ def build(
         del found  # a large group has room for few copies
 
         typed = {"groups": groups, "sliders": sliders, "keep": keep, "object": object, "side": side}
-        typed |= {"wireframe": wireframe, "trace": None if trace == "auto" else trace}
+        typed |= {
+            "wireframe": wireframe,
+            "pairs": pairs,
+            "trace": None if trace == "auto" else trace,
+        }
         typed |= read_options.changed() | landmark_options.changed() | model_options.changed()
         typed |= scaling.typed
         study = replace(study, command=command_words(["build"], inputs, typed))

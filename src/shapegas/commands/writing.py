@@ -25,6 +25,7 @@ from shapegas.runtime.publish import (
     require_not_input,
 )
 from shapegas.runtime.workers import SERIAL, Workers
+from shapegas.statistics.files import QUESTIONS_FOLDER
 
 REPORT_FILE = "report.html"
 OUTDATED = (
@@ -75,9 +76,15 @@ def write_study(
         return study
     said = outdated_remarks(Path(out), statistics.FILES, "were of the earlier results")
     study = replace(study, remarks=(*study.remarks, *said))
-    with publishing(Path(out), overwrite, OUTDATED, study.files.values()) as folder:
+    outdated = (*OUTDATED, *files_of_questions(Path(out)))
+    with publishing(Path(out), overwrite, outdated, study.files.values()) as folder:
         write_files(study, folder, Path(out), report, workers)
     return study
+
+
+def files_of_questions(folder: Path) -> list[str]:
+    found = folder.glob(f"{QUESTIONS_FOLDER}/*/*.csv")
+    return [str(path.relative_to(folder)) for path in found if path.name in statistics.FILES]
 
 
 def outdated_remarks(folder: Path, names: Iterable[str], cause: str) -> list[str]:

@@ -9,6 +9,7 @@ from shapegas.formats.inputs.untraced import read_pictures
 from shapegas.formats.output import write_specimens
 from shapegas.formats.tables.groups import join_groups
 from shapegas.formats.tables.label_tables import (
+    read_modules,
     read_names,
     read_pairs,
     read_sliders,
@@ -25,6 +26,7 @@ __all__ = [
     "join_groups",
     "match_names",
     "read_inputs",
+    "read_modules",
     "read_named_points",
     "read_names",
     "read_pairs",

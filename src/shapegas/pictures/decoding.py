@@ -1,5 +1,6 @@
 """Decoding picture files, page by page and upright."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
@@ -25,6 +26,7 @@ from shapegas.pictures.pixels import eight_bit, finite, is_labelled
 MOST_PIXELS = 300_000_000
 MOST_PAGES = 10_000
 MOST_STACK_PIXELS = 4_000_000_000
+_HEADERS = threading.RLock()
 _PILLOW_FORMATS: dict[bytes, Any] = {
     b"\xff\xd8": JpegImageFile,
     b"\x89P": PngImageFile,
@@ -47,15 +49,26 @@ def decoding() -> Iterator[None]:
         raise ShapegasError(f"the picture cannot be read ({error})") from error
 
 
+@contextmanager
+def _our_limit() -> Iterator[None]:
+    """Pillow's own, which is global, would turn a large scan away as it reads the header."""
+    with _HEADERS:
+        theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = theirs
+
+
 class PillowReader:
     """An open picture file of any format that Pillow reads."""
 
     def __init__(self, path: Path, stream: BufferedReader) -> None:
         self.path = path
-        # Not `Image.open`, which has a limit of its own that would turn a large scan away. And no
-        # path, or Pillow would map the file, and then scramble a TIFF that is stored on its side.
+        # No path, or Pillow would map the file, and scramble a TIFF that is stored on its side.
         stream.seek(0)
-        self.file: Any = _PILLOW_FORMATS[stream.peek()[:2]](stream)
+        with _our_limit():
+            self.file: Any = _PILLOW_FORMATS[stream.peek()[:2]](stream)
 
     @property
     def is_jpeg(self) -> bool:
@@ -67,7 +80,8 @@ class PillowReader:
         return int(stated) if stated in range(1, 9) else 1
 
     def pages(self) -> list[int]:
-        return list(range(min(getattr(self.file, "n_frames", 1), MOST_PAGES + 1)))
+        with _our_limit():
+            return list(range(min(getattr(self.file, "n_frames", 1), MOST_PAGES + 1)))
 
     def size(self, page: int = 0) -> tuple[int, int]:
         width, height = self.file.size
@@ -77,7 +91,8 @@ class PillowReader:
     def pixels(self, page: int, indices: bool = False) -> Array:
         """A palette gives its `indices` if they are asked for, or if they look like labels."""
         image = self.file
-        image.seek(page)
+        with _our_limit():
+            image.seek(page)
         _check_size(*image.size)
         _allocate(image)
         ImageOps.exif_transpose(image, in_place=True)
@@ -148,7 +163,9 @@ def open_file(path: Path) -> Iterator[PillowReader]:
 
 def decode_jpeg(path: Path, shrink: int) -> Image.Image:
     """As it is stored, whatever its orientation."""
-    with decoding(), JpegImageFile(path) as image:
+    with decoding(), _our_limit():
+        image = JpegImageFile(path)
+    with decoding(), image:
         image.draft(None, (max(image.width // shrink, 1), max(image.height // shrink, 1)))
         image.load()
         return image if image.mode in ("L", "RGB") else image.convert("RGB")

@@ -58,7 +58,7 @@ def morphospace(
         if (rim := _rim(scores[codes == code], around)) is not None:
             marks.append(Mark("lines", rim[None], fill=swatch.fill, opacity=0.12))
             marks.append(Mark("lines", rim[None], swatch.fill))
-    marks += _specimens(scores, by, np.flatnonzero(plotted))
+    marks += specimen_dots(scores, by, np.flatnonzero(plotted))
     x, y, *_ = [*(mode_name(linear, mode) for mode in shown), ""]
     axes = Axis(x, low[0], high[0]), Axis(y, low[1], high[1])
     return Drawing("morphospace", [Panel(marks)], axes=axes, equal=True, key=by.key)
@@ -76,10 +76,10 @@ def regression(study: Study, by: Colouring, groups: Colouring) -> Drawing | None
     fitted = np.column_stack([across, steepness * line.offsets])[None, ends]
     marks = [
         Mark("lines", fitted, colour=palette.GREY, size=1.2),
-        *_specimens(np.column_stack([across, scores])[shown], groups, line.rows[shown]),
+        *specimen_dots(np.column_stack([across, scores])[shown], groups, line.rows[shown]),
     ]
     name = f"{by.name} (natural logarithm)" if line.logarithmic else by.name
-    axes = _spanning(name, across), _spanning("Regression score", scores)
+    axes = spanning(name, across), spanning("Regression score", scores)
     return Drawing(
         "regression", [Panel(marks)], axes=axes, aspect=0.8, key=groups.key, variant=by.name
     )
@@ -155,7 +155,7 @@ def _rim(points: Array, kind: str) -> Array | None:
     return points.mean(axis=0) + circle * np.sqrt(-2 * np.log(0.05) * variances.clip(0)) @ axes.T
 
 
-def _specimens(points: Array, by: Colouring, rows: Array) -> list[Mark]:
+def specimen_dots(points: Array, by: Colouring, rows: Array) -> list[Mark]:
     size, codes, marks = float(np.clip(13 / len(points) ** 0.22, 1.6, 5)), by.codes[rows], []
     for code in np.unique(codes):
         swatch = by.classes[code]
@@ -164,7 +164,7 @@ def _specimens(points: Array, by: Colouring, rows: Array) -> list[Mark]:
     return marks
 
 
-def _spanning(label: str, values: Array) -> Axis:
+def spanning(label: str, values: Array) -> Axis:
     margin = 0.06 * np.ptp(values) or 1
     return Axis(label, float(values.min() - margin), float(values.max() + margin))
 

@@ -40,20 +40,21 @@ def colourings(study: Study) -> Iterator[Colouring]:
     groups to tell apart, and size and match where they vary."""
     crowded = []
     groups = {name: as_labels(cells).tolist() for name, cells in study.groups.items()}
-    tested = [name for name in (study.tests[0].factors if study.tests else ()) if name in groups]
+    factors = next((one.factors for one in study.questions if one.factors), ())
+    tested = [name for name in factors if name in groups]
     if len(tested) > 1:
         cells = zip(*(groups[name] for name in tested))
-        yield _by_group(TIMES.join(tested), [", ".join(cell) * all(cell) for cell in cells])
-    yield from (_by_group(name, groups.pop(name)) for name in tested)
+        yield by_group(TIMES.join(tested), [", ".join(cell) * all(cell) for cell in cells])
+    yield from (by_group(name, groups.pop(name)) for name in tested)
     for name, values in groups.items():
         if (numbers := _as_numbers(values)) is not None:
             yield _by_number(name, numbers)
         elif len(set(values)) <= MOST_GROUPS // 2:
-            yield _by_group(name, values)
+            yield by_group(name, values)
         else:
             crowded.append(name)
     yield Colouring("None", np.zeros(len(study.sizes), int), [Swatch("", palette.BLUE)])
-    yield from (_by_group(name, groups[name]) for name in crowded)
+    yield from (by_group(name, groups[name]) for name in crowded)
     if (
         not size_problem(study.specimens, study.sizes, study.included)
         and np.ptp(study.sizes) > 1e-6 * study.sizes.max()
@@ -78,7 +79,7 @@ def _as_numbers(values: Sequence[str]) -> Array | None:
     return numbers if len(known) >= (2 if (known % 1).any() else FEWEST_VALUES) else None
 
 
-def _by_group(name: str, values: Sequence[str]) -> Colouring:
+def by_group(name: str, values: Sequence[str]) -> Colouring:
     counts = Counter(filter(None, values))
     commonest = dict(counts.most_common(MOST_GROUPS))
     codes = {label: code for code, label in enumerate(sorted(commonest, key=natural_order))}

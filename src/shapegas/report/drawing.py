@@ -10,11 +10,11 @@ from shapegas.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """One of four kinds, with sizes in pixels; `colour` is that of lines and edges.
+    """One of five kinds, with sizes in pixels; `colour` is that of lines and edges.
 
     A "shape" has landmarks, joined as its `Style` says, with dots of radius `dots`; `values` from 0
-    to 1 colour it along `stops`. "lines" has a stack of polylines, and "dots" has points. A
-    "picture" has two points, its top left and bottom right corners.
+    to 1 colour it along `stops`. "lines" has a stack of polylines, and "dots" has points, and
+    "labels" has words for them. A "picture" has two points, its top left and bottom right corners.
     """
 
     kind: str
@@ -29,6 +29,7 @@ class Mark:
     stops: Sequence[str] | None = None
     pixels: Array | str | None = None  # RGB bytes, or the data URL of a photo
     smooth: bool | None = None
+    labels: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)

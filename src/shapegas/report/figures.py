@@ -6,6 +6,7 @@ numbered as in the tables, from 1. 3D shapes are drawn on ordinary axes, from th
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -16,8 +17,9 @@ from matplotlib.figure import Figure
 from shapegas.errors import ShapegasError, require_choice, require_range
 from shapegas.formats import match_names
 from shapegas.report import chart_drawings, shape_drawings
+from shapegas.report.analysis_drawings import charts_of
 from shapegas.report.colouring import Colouring, colourings, first_groups
-from shapegas.report.drawing import Drawing, Panel
+from shapegas.report.drawing import Drawing, Mark, Panel
 from shapegas.report.plates import plates_of
 from shapegas.report.plotting import plot, publishable
 from shapegas.report.style import Style, specimen_view, style_of
@@ -55,18 +57,20 @@ def morphospace(
     drawing = chart_drawings.morphospace(
         study, style, shown[:2], _columns(study, by)[0], shapes, around
     )
-    ax = _plot(drawing, style, ax)
-    for row in np.flatnonzero(study.included & labels):
-        across, up, *_ = [*study.scores[row, shown[:2]], 0]
-        ax.annotate(
-            study.names[row],
-            (across, up),
-            (4, 3),
-            textcoords="offset points",
-            fontsize=6,
-            parse_math=False,
+    if labels:
+        points = np.pad(
+            study.scores[study.included][:, shown[:2]], ((0, 0), (0, 2 - len(shown[:2])))
         )
-    return ax
+        names = Mark("labels", points, labels=list(compress(study.names, study.included)))
+        drawing = replace(drawing, panels=[Panel([*drawing.panels[0].marks, names])])
+    return _plot(drawing, style, ax)
+
+
+def analysis(study: Source, name: str, *, ax: Axes | None = None) -> Axes:
+    """The chart of one of `compare`'s tables, such as "canonical_variates" or "pls"."""
+    study, style = _opened(study)
+    require_choice("the name", name, [key for key, one in study.analyses.items() if one.chart])
+    return _plot(next(charts_of(study, name)), style, ax)
 
 
 def scatter(study: Source, *, ax: Axes | None = None) -> Axes:

@@ -18,7 +18,7 @@ SLIDING = {"bending": "bending energy", "procrustes": "Procrustes distance"}
 
 
 def methods_paragraphs(study: Study) -> list[str]:
-    """On the landmarks, the model, and any tests."""
+    """On the landmarks, the model, and each question that was tested."""
     landmarks = [
         f"The shapes of {counted(len(study.landmarks), 'specimen')} were analysed with shapegas "
         f"{version('shapegas')}.",
@@ -27,12 +27,15 @@ def methods_paragraphs(study: Study) -> list[str]:
         _sizing(study),
         *_exceptions(study),
     ]
-    tests = [
-        text
-        for one in study.analyses.values()
-        for text in (one.method, *map(_without_advice, one.cautions))
-    ]
-    paragraphs = (" ".join(filter(None, own)) for own in (landmarks, _modelling(study), tests))
+    tests: dict[str, list[str]] = {}
+    for analyses in (study.analyses, *(one.analyses for one in study.questions)):
+        for one in analyses.values():
+            tests.setdefault(one.question, []).extend(
+                [one.method, *map(_without_advice, one.cautions)]
+            )
+    paragraphs = (
+        " ".join(filter(None, own)) for own in (landmarks, _modelling(study), *tests.values())
+    )
     return list(filter(None, paragraphs))
 
 
@@ -171,6 +174,10 @@ def _modelling(study: Study) -> list[str]:
     sentences = [f"The configurations were {aligned}{ending}."]
     if modelling.poses == "apart":
         sentences.insert(0, "Each part was first moved and turned to its usual place in the whole.")
+    if model.pairs is not None and study.estimated.any():
+        sentences.insert(
+            0, "Where a missing landmark had a twin, it was reflected from that instead."
+        )
     if len(sliders):
         criterion = SLIDING[modelling.slide_by]
         sentences += [f"{counted(len(sliders), 'semilandmark')} slid to minimise {criterion}."]

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from shapegas.report import chart_drawings, portraits, shape_drawings
+from shapegas.report.analysis_drawings import charts_of
 from shapegas.report.colouring import Colouring, colourings, first_groups
 from shapegas.report.drawing import Drawing
 from shapegas.report.style import Style
 from shapegas.results.study import Study
+from shapegas.statistics.files import TITLES
 
 MOST_VARIANTS = 6  # and fewer for shapes of more than ORDINARY_SIZE coordinates
 ORDINARY_SIZE = 1_600
@@ -28,7 +30,7 @@ def plates_of(
     study: Study, style: Style, columns: Sequence[Colouring]
 ) -> list[tuple[Plate, list[Drawing]]]:
     """Each figure that this study has something to show in, with its variants."""
-    plates = PLATES if len(study.model.linear.modes) else PLATES[:1]
+    plates = PLATES if len(study.model.linear.modes) else PLATES[len(CHARTS) :][:1]
     drawn = (filter(None, plate.draw(study, style, columns)) for plate in plates)
     most = max(1, MOST_VARIANTS * ORDINARY_SIZE // max(study.landmarks[0].size, ORDINARY_SIZE))
     variants = (list(islice(drawings, most)) for drawings in drawn)
@@ -50,7 +52,28 @@ def _regressions(study: Study, _: Style, columns: Sequence[Colouring]) -> Iterab
     return (chart_drawings.regression(study, by, groups) for by in columns)
 
 
+def _of_analysis(name: str) -> Draw:
+    return lambda study, *_: charts_of(study, name)
+
+
+CHARTS = {
+    "size_anova": "Each specimen's size.",
+    "allometry": "Each group's own slope, seen along the slope that they have in common.",
+    "trajectories": "Each group's mean shapes, in order from the hollow one.",
+    "canonical_variates": "Each specimen lies on axes that were found without it.",
+    "between_groups": "As for canonical variates, but distances are Procrustes distances.",
+    "pls": "The first pair of axes. They are fitted, so even chance gives some correlation.",
+    "modularity": "If they are modules, their ratio is lower than that of random divisions.",
+    "integration": "The first two modules, on their first pair of axes.",
+    "phylogenetic_signal": "Against that of species that were shuffled among the tips.",
+    "phylomorphospace": "The species' mean shapes, joined through their estimated ancestors.",
+    "symmetry": "How far each specimen's asymmetry departs from the mean asymmetry.",
+    "measurements": "Width against length.",
+    "fourier": "How much of the outlines each harmonic holds.",
+}
+
 PLATES = (
+    *(Plate(TITLES[name], caption, _of_analysis(name)) for name, caption in CHARTS.items()),
     Plate(
         "Aligned specimens and their mean",
         "The landmarks after Procrustes alignment, and an ellipse for the spread of each.",

@@ -81,8 +81,8 @@ def _label(ax: Axes, x: Axis, y: Axis) -> None:
     ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
     for axis, wanted in ((ax.xaxis, x), (ax.yaxis, y)):
         axis.set_label_text(wanted.label, parse_math=False)
-        if wanted.ticks:
-            axis.set_ticks(*zip(*wanted.ticks))
+        if wanted.ticks is not None:
+            axis.set_ticks([at for at, _ in wanted.ticks], [label for _, label in wanted.ticks])
 
 
 def _key(key: Key, ax: Axes, drop: float) -> None:
@@ -121,6 +121,11 @@ def _draw(mark: Mark, style: Style, ax: Axes) -> None:
         ax.scatter(
             flat[:, 0], flat[:, 1], (2 * size) ** 2, marker=mark.symbol, linewidths=0.7, **ink
         )
+    elif mark.kind == "labels":
+        for label, point in zip(mark.labels or (), flat):
+            ax.annotate(
+                label, point, (4, 3), textcoords="offset points", fontsize=7, parse_math=False
+            )
     elif mark.kind == "picture":
         (left, top), (right, bottom) = flat
         ax.imshow(_pixels(mark), extent=(left, right, bottom, top), origin="upper")

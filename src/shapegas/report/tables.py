@@ -7,7 +7,8 @@ import numpy as np
 from shapegas.arrays import Array, Table
 from shapegas.report.palette import BLUE, RED
 from shapegas.report.shape_drawings import MINUS
-from shapegas.results.study import Analysis, Study
+from shapegas.results.analyses import Analysis
+from shapegas.results.study import Study
 from shapegas.statistics.anova import SIGNIFICANT
 from shapegas.statistics.files import TITLES
 
@@ -18,6 +19,12 @@ HEADINGS = {
     "ss": "SS",
     "r2": "R²",
     "f": "F",
+    "z": "Z",
+    "cr": "CR",
+    "r_pls": "r",
+    "k_mult": "K",
+    "sd": "SD",
+    "angle": "angle (°)",
     "partial": "Procrustes distance",
     "mahalanobis": "Mahalanobis distance",
 }
@@ -38,9 +45,14 @@ class ShownTable:
     shades: tuple[tuple[str, ...], ...] = ()  # by row and column
 
 
-def tables_of(study: Study) -> list[ShownTable]:
-    """The quality curves are a figure instead."""
-    return [_of_analysis(name, one) for name, one in study.analyses.items() if name != "quality"]
+def tables_of(study: Study) -> dict[str, list[ShownTable]]:
+    """By the question that they answer, the latest first. The quality curves are a figure."""
+    found: dict[str, list[ShownTable]] = {question.title: [] for question in study.questions}
+    for name in (name for name in TITLES if name != "quality"):
+        for analyses in (study.analyses, *(one.analyses for one in study.questions)):
+            if one := analyses.get(name):
+                found.setdefault(one.question, []).append(_of_analysis(name, one))
+    return {question: tables for question, tables in found.items() if tables}
 
 
 def _of_analysis(name: str, analysis: Analysis) -> ShownTable:

@@ -7,8 +7,9 @@ from itertools import compress
 import numpy as np
 
 from shapegas.alignment import centroid_size, estimate_missing, learn_alignment, sliding_remark
+from shapegas.alignment.missing import from_the_other_side
 from shapegas.errors import ShapegasError
-from shapegas.formats import read_sliders
+from shapegas.formats import read_pairs, read_sliders
 from shapegas.landmarking.checks.review import Review
 from shapegas.landmarking.contract import Landmarker
 from shapegas.landmarking.wireframe import links_of, sliders_of, wires_of
@@ -35,6 +36,7 @@ def learn_model(
     workers: Workers = SERIAL,
     finder: Tree = None,
     wireframe: object = None,
+    pairs: object = None,
 ) -> tuple[Model, tuple[str, ...]]:
     """The model, and remarks on it. One or two gold photos give a model with their mean."""
     included, fewest = included_rows(kind, reviewed, options), _fewest(kind)
@@ -70,6 +72,8 @@ def learn_model(
         shapes, layout = shapes[:, complete], layout.only(complete)
 
     sliding = None if sliders is None else read_sliders(sliders, layout.labels)
+    twins = None if pairs is None else read_pairs(pairs, layout.labels)
+    shapes = from_the_other_side(shapes, twins)
     estimated = estimate_missing(shapes)
     layout = layout.reflected() if landmarker.other_side else layout
     bodies = layout.bodies if options.poses == "apart" else None
@@ -111,6 +115,7 @@ def learn_model(
         mesh=mesh,
         size=float(np.median(sizes)),
         unit=size_unit(specimens[0]),
+        pairs=twins,
     )
     return model, tuple(remarks)
 

@@ -59,6 +59,8 @@ class Model:
         Of surfaces: the dense mesh's mean and modes. Its triangles are `layout.mesh_faces`.
     examples : dict of (landmarks, 2) array
         The points that `train` learned from, by the path of each photo.
+    pairs : (pairs, 2) array, optional
+        Left and right landmarks, each of which stands in for the other where that is missing.
     size : float, optional
         The median centroid size, in the `unit` if there is one.
     """
@@ -83,6 +85,7 @@ class Model:
     mesh: MeshModel | None = None
     size: float | None = None
     unit: str = ""
+    pairs: Array | None = None
     examples: dict[str, Array] = field(default_factory=dict)
 
     @property

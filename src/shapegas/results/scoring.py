@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from shapegas.alignment import estimate_missing
+from shapegas.alignment.missing import from_the_other_side
 from shapegas.arrays import Array, Mask, Shapes
 from shapegas.errors import ShapegasError
 from shapegas.geometry.superimpose import centroid_size
@@ -32,7 +33,8 @@ def score_study(model: Model, inputs: Sequence[Entry], reviewed: Review) -> Stud
     aligned, sizes = np.empty_like(landmarks), np.empty(len(landmarks))
     for first in range(0, len(landmarks), ROWS_AT_ONCE):
         rows = slice(first, first + ROWS_AT_ONCE)
-        shapes = estimate_missing(landmarks[rows] * signs[rows], model.alignment.reference)
+        shapes = from_the_other_side(landmarks[rows] * signs[rows], model.pairs)
+        shapes = estimate_missing(shapes, model.alignment.reference)
         scales = np.array([one.scale or 1.0 for one in specimens[rows]])
         landmarks[rows] = shapes * signs[rows]
         sizes[rows] = centroid_size(model.alignment.posed(shapes)) * scales

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from shapegas.arrays import Array, Mask, Shapes, Table
+from shapegas.arrays import Array, Mask, Shapes
 from shapegas.edits import Edits
 from shapegas.errors import ShapegasError
 from shapegas.formats import PartInputs
 from shapegas.landmarks import LandmarkSet
+from shapegas.results.analyses import Analysis, Question
 from shapegas.results.model import Model
 from shapegas.specimen import (
     HOLE,
@@ -29,24 +30,6 @@ from shapegas.specimen import (
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    """A short table from `compare`, how it was made, and what its reader should know."""
-
-    table: Table
-    method: str
-    cautions: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class FormulaTest:
-    """One run of `compare --by`: the options that repeat it, and the columns that were groups."""
-
-    title: str
-    words: tuple[str, ...]
-    factors: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,8 +81,8 @@ class Study:
         Of surfaces: the dense mesh on each, in its own coordinates. See `meshes`.
     maps : dict of (landmarks, 2) array
         From `compare`, by contrast: the move at each landmark, and its p value.
-    tests : tuple of FormulaTest
-        The formulas that `compare` tested, the latest first.
+    questions : tuple of Question
+        What `compare` was asked, the latest first, with the tables of the earlier ones.
     """
 
     model: Model
@@ -125,7 +108,7 @@ class Study:
     vertices: Shapes | None = None
     maps: dict[str, Array] = field(default_factory=dict)
     filed: Edits = field(default_factory=Edits)
-    tests: tuple[FormulaTest, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     @cached_property
     def scores(self) -> Array:

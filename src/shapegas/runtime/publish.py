@@ -106,9 +106,11 @@ def publishing(
 
 def once_ours(folder: Path, names: Iterable[str]) -> list[Path]:
     """Those of these files that shapegas wrote, whether or not they have been edited since."""
-    ledger = (folder / LEDGER).read_bytes() if (folder / LEDGER).is_file() else b""
     present = [path for name in names if (path := folder / name).is_file()]
-    return [path for path in present if _entry(path).encode() in ledger or is_ours(path)]
+    listed = [path for path in present if path.with_name(LEDGER).is_file()]
+    return [
+        p for p in listed if _entry(p).encode() in p.with_name(LEDGER).read_bytes() or is_ours(p)
+    ]
 
 
 def is_ours(path: Path) -> bool:
@@ -123,6 +125,8 @@ def _swap(moves: dict[Path, Path], stale: list[Path]) -> None:
     for path in filter(Path.exists, stale):
         if is_ours(path):
             path.unlink()
+            if [one.name for one in path.parent.iterdir()] == [LEDGER]:
+                shutil.rmtree(path.parent)
         else:
             names = (path.with_stem(f"{path.stem}.outdated{n or ''}") for n in count())
             path.rename(next(name for name in names if not name.exists()))

@@ -30,10 +30,15 @@ def fit_classifier(scores: Array, labels: Array) -> Classifier:
     """Every group is taken to be equally likely, however many of it were collected."""
     classes, codes = np.unique(labels, return_inverse=True)
     means = group_means(scores, codes)
-    covariance = _shrunken_covariance(scores - means[codes], len(scores) - len(classes))
-    covariance += (1e-10 * scores.var(axis=0).mean() + 1e-30) * np.eye(len(covariance))
-    weights = np.linalg.solve(covariance, means.T)
+    weights = np.linalg.solve(within_groups(scores, codes), means.T)
     return Classifier(classes, weights, -(means * weights.T).sum(axis=1) / 2)
+
+
+def within_groups(scores: Array, codes: Array) -> Array:
+    """The pooled covariance, shrunken so that it can be inverted."""
+    means = group_means(scores, codes)
+    covariance = _shrunken_covariance(scores - means[codes], len(scores) - len(means))
+    return covariance + (1e-10 * scores.var(axis=0).mean() + 1e-30) * np.eye(len(covariance))
 
 
 def with_reach(classifier: Classifier, aligned: Shapes, labels: Array) -> Classifier:
@@ -65,7 +70,7 @@ def cross_validate(
     scores: Array, labels: Array, subjects: Array | None = None, seed: int = 0
 ) -> Table:
     """As `classify`, each specimen by a classifier that saw neither it nor its subject."""
-    folds = _folds(labels, np.arange(len(labels)) if subjects is None else subjects, seed)
+    folds = folds_of(labels, np.arange(len(labels)) if subjects is None else subjects, seed)
     answers = {"predicted": np.empty_like(labels), "predicted_probability": np.empty(len(labels))}
     for held in (folds == fold for fold in np.unique(folds)):
         classifier = fit_classifier(scores[~held], labels[~held])
@@ -85,7 +90,7 @@ def confusion(labels: Array, predicted: Array) -> Table:
     return {"group": classes, "correct": counts.diagonal() / counts.sum(axis=1), **columns}
 
 
-def _folds(labels: Array, subjects: Array, seed: int) -> Array:
+def folds_of(labels: Array, subjects: Array, seed: int) -> Array:
     """Subjects are dealt out group by group, so that every fold is like the whole."""
     _, firsts, members = np.unique(subjects, return_index=True, return_inverse=True)
     order = np.lexsort((np.random.default_rng(seed).random(len(firsts)), labels[firsts]))

@@ -10,7 +10,7 @@ from shapegas.arrays import Array, Mask
 from shapegas.errors import ShapegasError
 from shapegas.statistics.formula import Variable
 
-MOST_CODES = 12  # repeated whole numbers are taken for group codes up to this many
+MOST_CODES = 12  # more whole numbers than this, to predict from, are a measurement
 
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "."}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
@@ -59,13 +59,12 @@ def interpret(variable: Variable, cells: Sequence[object] | Array) -> tuple[Arra
         return labels, []
     whole = all(re.fullmatch(r"[+-]?\d+(\.0)?", level) for level in counts)
     if not function and whole and 2 * len(counts) <= counts.total():
-        if len(counts) > MOST_CODES:
+        if len(counts) > 2:  # two groups and a slope give the same test
             raise ShapegasError(
                 f"column {name!r} has {len(counts)} whole numbers that repeat: write "
                 f"factor({name}) if they are group codes, or number({name}) if they are measured"
             )
-        remark = f"{name} was read as {len(counts)} groups; number({name}) would fit a slope."
-        return labels, [remark] if len(counts) > 2 else []
+        return labels, []
     return _transformed(variable, np.array([float(label or "nan") for label in labels])), []
 
 

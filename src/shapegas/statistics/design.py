@@ -56,6 +56,18 @@ class Design:
         measured = np.prod([self.values[name] for name in term if name in self.covariates], axis=0)
         return (codes == np.arange(len(names))[:, None]).T * np.reshape(measured, (-1, 1))
 
+    def contrasts(self, term: Sequence[str]) -> Array:
+        """Its columns with groups that sum to zero, and measurements taken from their means."""
+        columns, terms = np.ones((self.used.sum(), 1)), [set(one) for one in ((), *self.terms)]
+        for name in term:
+            own = self.columns([name])
+            if name in self.covariates:
+                own = own - own.mean()
+            elif set(term) - {name} in terms:  # or else the rest of the term is nested in it
+                own = own[:, :-1] - own[:, -1:]
+            columns = (columns[:, :, None] * own[:, None]).reshape(len(own), -1)
+        return columns
+
     def only(self, rows: Mask) -> "Design":
         used = self.used.copy()
         used[self.used] = rows

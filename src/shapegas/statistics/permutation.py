@@ -6,9 +6,9 @@ import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.statistics.design import group_means, sequential_bases
+from shapegas.statistics.effect import TIE, p_of
 
 _VALUES_AT_ONCE = 1 << 20
-_TIE = 1e-9
 _MANY_COLUMNS = 16
 
 
@@ -21,13 +21,25 @@ def permutation_p(
     seed: int,
 ) -> float:
     """For the F of `blocks[term]`, after the blocks before it. NaN if it cannot be tested."""
+    return p_of(permuted_f(values, blocks, term, subjects, permutations, seed))
+
+
+def permuted_f(
+    values: Array,
+    blocks: Sequence[Array],
+    term: int,
+    subjects: Array | None,
+    permutations: int,
+    seed: int,
+) -> Array:
+    """In proportion to F: as observed, and then for each permutation."""
     codes = None
     if subjects is not None:
         values, blocks, codes = at_its_level(values, blocks, term, subjects)
     bases = sequential_bases(blocks)
     full = np.hstack(bases)
     if not bases[term].size or full.shape[1] + 1 >= len(values):
-        return np.nan
+        return np.full(1, np.nan)
     first = sum(basis.shape[1] for basis in bases[:term])
     own = slice(first, first + bases[term].shape[1])
     residuals = values - values.mean(axis=0)
@@ -36,10 +48,9 @@ def permutation_p(
         residuals = np.transpose(np.linalg.qr(residuals.T, mode="r"))
     total = np.square(residuals).sum()
     if total <= 1e-20 * np.square(values).sum():
-        return 1.0
+        return np.ones(1)
     explained = np.concatenate(list(_explained(residuals, full, codes, permutations, seed)))
-    ratios = explained[:, own].sum(axis=1) / np.maximum(total - explained.sum(axis=1), _TIE * total)
-    return float(np.mean(ratios >= ratios[0] * (1 - _TIE)))
+    return explained[:, own].sum(axis=1) / np.maximum(total - explained.sum(axis=1), TIE * total)
 
 
 def adjust_p(p: Array) -> Array:
@@ -82,14 +93,9 @@ def _explained(
 
     The narrow basis is shuffled instead of the wide residuals, so a batch is one matrix product.
     """
-    random = np.random.default_rng(seed)
     count, width = basis.shape
     cells, members = _cells(basis)
-    step = 1 + _VALUES_AT_ONCE // (max(residuals.shape) * width)
-    for first in range(0, permutations + 1, step):
-        orders = shuffles(random, min(step, permutations + 1 - first), count, subjects)
-        if not first:
-            orders[0] = np.arange(count)
+    for orders in orders_of(count, subjects, permutations, seed, max(residuals.shape) * width):
         if width >= _MANY_COLUMNS and 4 * len(cells) <= count:
             sums = cells.T @ _cell_sums(residuals, members[orders], len(cells))
         else:
@@ -112,6 +118,19 @@ def _cell_sums(values: Array, members: Array, cells: int) -> Array:
     starts = np.arange(len(values) + 1) * len(members)
     adder = csc_array((np.ones(len(rows)), rows, starts), (cells * len(members), len(values)))
     return (adder.tocsr() @ values).reshape(len(members), cells, -1)
+
+
+def orders_of(
+    count: int, subjects: Array | None, permutations: int, seed: int, width: int
+) -> Iterator[Array]:
+    """Batches of row orders, for so many values a row. The very first is no shuffle."""
+    codes = None if subjects is None else np.unique(subjects, return_inverse=True)[1]
+    random, step = np.random.default_rng(seed), 1 + _VALUES_AT_ONCE // width
+    for first in range(0, permutations + 1, step):
+        orders = shuffles(random, min(step, permutations + 1 - first), count, codes)
+        if not first:
+            orders[0] = np.arange(count)
+        yield orders
 
 
 def shuffles(random: np.random.Generator, batch: int, count: int, subjects: Array | None) -> Array:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from shapegas.alignment import learn_alignment
+from shapegas.alignment.missing import partners_of
 from shapegas.arrays import Array, Mask, Points, Shapes, Table
-from shapegas.errors import ShapegasError
 from shapegas.geometry.superimpose import centred, superimpose
 
 OFF_MIDLINE = 0.1  # of the mean's RMS radius
@@ -13,7 +13,8 @@ OFF_MIDLINE = 0.1  # of the mean's RMS radius
 def split_symmetry(shapes: Shapes, pairs: Array) -> tuple[Shapes, Shapes]:
     """The symmetric part of each shape, and what is left; their sum is the aligned shape.
 
-    `pairs` has rows of two landmark indices. All other landmarks must lie on the midline.
+    `pairs` has rows of two landmark indices, and all other landmarks must lie on the midline. Or
+    it is a square matrix of floats, whose rows give each landmark's twin as a mixture of them all.
     """
     shapes = np.asarray(shapes, float)
     mirrored = _mirror_image(shapes, np.asarray(pairs))
@@ -65,10 +66,9 @@ def symmetry_anova(
 
 
 def _mirror_image(shapes: Shapes, pairs: Array) -> Shapes:
-    if not len(pairs) or len(np.unique(pairs)) < pairs.size:
-        raise ShapegasError("symmetry needs pairs of landmarks, and no landmark in two of them")
-    partners = np.arange(shapes.shape[1])
-    partners[pairs] = pairs[:, ::-1]
-    mirrored = shapes[:, partners]
+    if pairs.dtype.kind == "f" and pairs.shape == (shapes.shape[1],) * 2:
+        mirrored = pairs @ shapes
+    else:
+        mirrored = shapes[:, partners_of(pairs.astype(int), shapes.shape[1])]
     mirrored[..., 0] *= -1
     return superimpose(mirrored, shapes)  # so that the result faces as the originals do

@@ -20,7 +20,7 @@ from shapegas.workbench.group_tables import group_table
 from shapegas.workbench.jobs import Job
 from shapegas.workbench.media import Scans
 from shapegas.workbench.points import ShownPoint, points_on
-from shapegas.workbench.predictor import FEWEST_POINTS, Predictor, Round
+from shapegas.workbench.predictor import FEWEST_POINTS, Homework, Predictor
 from shapegas.workbench.repeating import Recipe
 
 MOST_UNDONE = 1000
@@ -108,7 +108,7 @@ class Bench:
         study, folder, steps = self.catalogue.study, Path.cwd(), []
         if test is None or study is None or self.is_outdated:
             recipe, train = self._recipe(route)
-            earlier = [list(one.words) for one in (study.tests if study else ())]
+            earlier = [list(one.words) for one in (study.questions if study else ())]
             folder, steps = recipe.folder, recipe.steps(self.out, train)
             steps += [["compare", str(self.out), *words] for words in reversed(earlier)]
             if self.edits != Edits():
@@ -181,7 +181,7 @@ class Bench:
             self.predictor.learn(None)
             self.predictor.predictions = {}
         else:
-            self.predictor.learn(Round(self.catalogue, self.edits, latest))
+            self.predictor.learn(Homework(self.catalogue, self.edits, latest))
 
     def _stamp(self, name: str) -> Any:
         path = self.out / name

@@ -6,7 +6,7 @@ from shapegas.edits import Edits
 from shapegas.workbench.catalogue import Catalogue
 
 
-class Prediction(NamedTuple):
+class PredictedPoints(NamedTuple):
     """Of the named points, by label."""
 
     points: dict[str, list[float]]
@@ -23,7 +23,7 @@ class ShownPoint(NamedTuple):
 
 
 def points_on(
-    name: str, catalogue: Catalogue, edits: Edits, prediction: Prediction | None
+    name: str, catalogue: Catalogue, edits: Edits, prediction: PredictedPoints | None
 ) -> dict[str, ShownPoint]:
     """By key, with the named points first."""
     taught = catalogue.taught(edits)

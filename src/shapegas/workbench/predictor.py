@@ -30,7 +30,7 @@ from shapegas.runtime.progress import watched_by
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import Frame, Skipped, Specimen, or_skipped, specimens_among
 from shapegas.workbench.catalogue import Catalogue
-from shapegas.workbench.points import Prediction
+from shapegas.workbench.points import PredictedPoints
 
 FEWEST_POINTS = 3  # for a shape to look for in a photo
 QUICK, FULL = (6, 0), (60, DISCS)  # examples, and discs
@@ -57,7 +57,7 @@ class Overtaken(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Round:
+class Homework:
     """What is to be learned. `latest` is the specimen that was last corrected."""
 
     catalogue: Catalogue
@@ -69,19 +69,22 @@ class Predictor:
     """`changed` is called whenever its `predictions`, `progress` or `remarks` have changed."""
 
     def __init__(self, workers: Workers, changed: Callable[[], None]) -> None:
-        self.predictions: dict[str, Prediction] = {}
+        self.predictions: dict[str, PredictedPoints] = {}
         self.in_view: Sequence[str] = ()
         self.progress: tuple[str, int, int] | None = None
         self.remarks: tuple[str, ...] = ()
         self._workers, self._changed = workers.sharing_memory(), changed
-        self._round: Round | None = None
+        self._homework: Homework | None = None
         self._news, self._is_closed = threading.Event(), False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def learn(self, round: Round | None) -> None:
+    def learn(self, homework: Homework | None) -> None:
         """None stops it."""
-        self._round, self.progress = round, ("Learning your points", 0, 0) if round else None
+        self._homework, self.progress = (
+            homework,
+            ("Learning your points", 0, 0) if homework else None,
+        )
         self._news.set()
 
     def close(self) -> None:
@@ -97,8 +100,8 @@ class Predictor:
             try:
                 with watched_by(lambda *_: self._go_on()):
                     self.remarks = ()
-                    if round := self._round:
-                        self._predict(round)
+                    if homework := self._homework:
+                        self._predict(homework)
             except Overtaken:
                 continue
             except Exception as error:  # the thread must outlive any one lesson
@@ -113,14 +116,14 @@ class Predictor:
         if self._news.is_set():
             raise Overtaken
 
-    def _publish(self, found: dict[str, Prediction]) -> None:
+    def _publish(self, found: dict[str, PredictedPoints]) -> None:
         self._go_on()
         self.predictions = self.predictions | found
         self._changed()
 
-    def _predict(self, round: Round) -> None:
-        catalogue, taught = round.catalogue, round.catalogue.taught(round.edits)
-        guesses = _guesses(round)
+    def _predict(self, homework: Homework) -> None:
+        catalogue, taught = homework.catalogue, homework.catalogue.taught(homework.edits)
+        guesses = _guesses(homework)
         if not catalogue.shows_photos or len(taught) < FEWEST_POINTS:
             return self._publish(guesses)
         # What the photos gave in an earlier round is better than a guess.
@@ -128,24 +131,24 @@ class Predictor:
         self._publish(
             {n: g._replace(points=g.points | earlier.get(n, g).points) for n, g in guesses.items()}
         )
-        examples, self.remarks = _examples(round)
+        examples, self.remarks = _examples(homework)
         if not examples:
             return
         radius = np.median([as_complex(np.asarray(one.landmarks)).std() for one in examples])
         smaller = partial(_decoded, int(np.log2(max(radius / QUICK_RADIUS, 1))))
-        quick = self._learned(examples, round.latest, *QUICK, smaller)
+        quick = self._learned(examples, homework.latest, *QUICK, smaller)
         in_view = [
             catalogue.specimens[name] for name in self.in_view if name in catalogue.specimens
         ]
-        self._place(quick, round, guesses, in_view, smaller)
+        self._place(quick, homework, guesses, in_view, smaller)
         self._news.wait(PAUSE)
         self._go_on()
-        full, waiting = self._learned(examples, round.latest, *FULL), dict(catalogue.specimens)
+        full, waiting = self._learned(examples, homework.latest, *FULL), dict(catalogue.specimens)
         while waiting:
             names = [name for name in self.in_view if name in waiting] or [next(iter(waiting))]
             total = len(catalogue.specimens)
             self.progress = ("Placing your points", total - len(waiting), total)
-            self._place(full, round, guesses, [waiting.pop(name) for name in names[:2]])
+            self._place(full, homework, guesses, [waiting.pop(name) for name in names[:2]])
 
     def _learned(
         self,
@@ -169,8 +172,8 @@ class Predictor:
     def _place(
         self,
         landmarker: ExampleLandmarker,
-        round: Round,
-        guesses: dict[str, Prediction],
+        homework: Homework,
+        guesses: dict[str, PredictedPoints],
         specimens: list[Specimen],
         opened: Opening = _as_it_is,
     ) -> None:
@@ -178,10 +181,10 @@ class Predictor:
             self._go_on()
             name = specimen.name
             try:
-                found = _on_the_photo(landmarker, round, opened(specimen), guesses.get(name))
+                found = _on_the_photo(landmarker, homework, opened(specimen), guesses.get(name))
             except (ShapegasError, OSError) as error:
                 points = guesses[name].points if name in guesses else {}
-                found = Prediction(points, np.inf, f"its photo was not used: {error}")
+                found = PredictedPoints(points, np.inf, f"its photo was not used: {error}")
             with lock:
                 self._publish({name: found})
 
@@ -189,14 +192,14 @@ class Predictor:
         self._workers.here(place, specimens)
 
 
-def _guesses(round: Round) -> dict[str, Prediction]:
+def _guesses(homework: Homework) -> dict[str, PredictedPoints]:
     """By the landmarks around them, where the results have any that can be trusted."""
-    catalogue, study = round.catalogue, round.catalogue.study
+    catalogue, study = homework.catalogue, homework.catalogue.study
     if study is None or study.problem:
         return {}
-    rows, taught = catalogue.rows, catalogue.taught(round.edits)
+    rows, taught = catalogue.rows, catalogue.taught(homework.edits)
     sound = ~study.failed | study.included
-    named = {rows[n]: own for n, own in catalogue.teachers(round.edits).items() if n in rows}
+    named = {rows[n]: own for n, own in catalogue.teachers(homework.edits).items() if n in rows}
     named = {row: own for row, own in named.items() if sound[row]}
     labels, carried = carry(study.landmarks, study.aligned, named, study.model.layout.bodies)
     fitted = [
@@ -204,7 +207,7 @@ def _guesses(round: Round) -> dict[str, Prediction]:
     ]
     own = study.landmarks[:, [study.model.labels.index(label) for label in fitted]]
     return {
-        name: Prediction(
+        name: PredictedPoints(
             dict(zip(labels, carried[row].tolist())) | dict(zip(fitted, own[row].tolist())),
             float(study.quality[row]),
         )
@@ -213,20 +216,23 @@ def _guesses(round: Round) -> dict[str, Prediction]:
     }
 
 
-def _examples(round: Round) -> tuple[list[Specimen], tuple[str, ...]]:
-    photos = {name: one for name, one in round.catalogue.specimens.items() if one.picture}
-    edits = replace(round.edits, points=round.catalogue.teachers(round.edits))
+def _examples(homework: Homework) -> tuple[list[Specimen], tuple[str, ...]]:
+    photos = {name: one for name, one in homework.catalogue.specimens.items() if one.picture}
+    edits = replace(homework.edits, points=homework.catalogue.teachers(homework.edits))
     examples, remarks = examples_in(edits, photos)
     return [replace(in_frame(one, Frame.Y_DOWN), frame=Frame.Y_DOWN) for one in examples], remarks
 
 
 def _on_the_photo(
-    landmarker: ExampleLandmarker, round: Round, specimen: Specimen, guess: Prediction | None
-) -> Prediction:
+    landmarker: ExampleLandmarker,
+    homework: Homework,
+    specimen: Specimen,
+    guess: PredictedPoints | None,
+) -> PredictedPoints:
     name, labels = specimen.name, landmarker.layout.labels
-    (edited,) = specimens_among(round.edits.applied_to([specimen]))
+    (edited,) = specimens_among(homework.edits.applied_to([specimen]))
     edited = in_frame(edited, Frame.Y_DOWN) if edited.landmarks is not None else edited
-    is_overruled = name in round.edits.boxes or name in round.edits.flipped
+    is_overruled = name in homework.edits.boxes or name in homework.edits.flipped
     if guess is None or is_overruled or not guess.points.keys() >= set(labels):
         found = place_one(landmarker, replace(edited, missing=()))
     else:
@@ -236,8 +242,10 @@ def _on_the_photo(
         mirrored = abs(np.vdot(mean, shape.conj())) > abs(np.vdot(mean, shape))
         start = replace(start, mirrored=bool(mirrored), in_model=True)
         found = landmarker.heeding(
-            edited, from_guess(landmarker, round.catalogue.are_photos, start)
+            edited, from_guess(landmarker, homework.catalogue.are_photos, start)
         )
     own = in_frame(replace(specimen, landmarks=found.landmarks, frame=Frame.Y_DOWN), specimen.frame)
     doubt = "; ".join(one.reason for one in found.doubts)
-    return Prediction(dict(zip(labels, np.asarray(own.landmarks).tolist())), found.quality, doubt)
+    return PredictedPoints(
+        dict(zip(labels, np.asarray(own.landmarks).tolist())), found.quality, doubt
+    )

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from shapegas.arrays import Table
 from shapegas.errors import require_choice
-from shapegas.results.study import Analysis, Study
+from shapegas.results.analyses import Analysis, Chart
+from shapegas.results.study import Study
 from shapegas.specimen import Surface
-from shapegas.statistics.files import TITLES
+from shapegas.statistics.files import OF_QUESTIONS, TITLES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,13 +21,14 @@ class Comparison:
 
     `study` now has the groups and any classifier. A large table is made a few rows at a time.
     The `cautions` belong beside a test, and are among the `remarks` too. The `mesh` is the mean
-    surface, with the values of any map.
+    surface, with the values of any map. `question` is the title of what was asked.
     """
 
     study: Study
     remarks: list[str] = field(default_factory=list)
     tables: dict[str, Table | Callable[[], Iterator[Table]]] = field(default_factory=dict)
     mesh: Surface | None = None
+    question: str = ""
 
     @property
     def analyses(self) -> dict[str, Analysis]:
@@ -44,18 +46,32 @@ class Comparison:
         method: str,
         summary: Table | None = None,
         cautions: Sequence[str] = (),
+        chart: Chart | None = None,
     ) -> None:
         """A table that the study keeps too, or keeps a summary of, with how it was made."""
         self.tables[name] = table
         self.remarks += cautions
-        kept = self.study.analyses | {name: Analysis(summary or table, method, tuple(cautions))}
+        self.set_aside([name])
+        question = self.question if name in OF_QUESTIONS else ""
+        new = Analysis(summary or table, method, tuple(cautions), chart, question)
+        kept = self.study.analyses | {name: new}
         self.study = replace(self.study, analyses={n: kept[n] for n in TITLES if n in kept})
 
-    def forget(self, names: Sequence[str]) -> None:
-        kept = {name: one for name, one in self.study.analyses.items() if name not in names}
-        self.study = replace(self.study, analyses=kept)
-        if "anova" in names:
-            self.study = replace(self.study, maps={}, tests=())
+    def set_aside(self, names: Sequence[str]) -> None:
+        """Each goes to the question that it answered, unless that is being asked again."""
+        study = self.study
+        leaving = {name: one for name, one in study.analyses.items() if name in names}
+        questions = tuple(
+            replace(
+                asked,
+                analyses=asked.analyses
+                | {n: one for n, one in leaving.items() if one.question == asked.title},
+            )
+            for asked in study.questions
+        )
+        kept = {name: one for name, one in study.analyses.items() if name not in leaving}
+        maps = {} if "map" in names else study.maps
+        self.study = replace(study, analyses=kept, questions=questions, maps=maps)
 
     def blocks(self, name: str) -> Iterator[Table]:
         require_choice("the table", name, self.tables)

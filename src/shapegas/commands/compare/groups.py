@@ -2,73 +2,89 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from shapegas import statistics
 from shapegas.alignment.poses import poses_alone
-from shapegas.arrays import Array, Mask, Points
+from shapegas.arrays import Array, Mask, Points, Shapes
+from shapegas.commands.compare.allometry import ONE_SIZE, compare_slopes, test_size
 from shapegas.commands.compare.cautions import decisions_with_terms, in_the_test, unsettled_poses
 from shapegas.commands.compare.comparison import Comparison
 from shapegas.commands.compare.maps import map_effects
+from shapegas.commands.compare.ordination import separate_groups
+from shapegas.commands.compare.settings import Permuting
 from shapegas.errors import ShapegasError
 from shapegas.landmarks import LandmarkSet
 from shapegas.results.sizes import size_cautions, size_problem
-from shapegas.results.study import FormulaTest, Study
+from shapegas.results.study import Study
+from shapegas.statistics.anova import SS_TYPES
 from shapegas.statistics.classification import FOLDS, confusion, with_reach
 from shapegas.statistics.columns import find_column
 from shapegas.statistics.contrasts import MOST_GROUPS_IN_PAIRS, Contrasts
 from shapegas.statistics.design import Design
 from shapegas.wording import listed
 
-ONE_SIZE = 1e-4  # sizes that differ by a smaller share differ by rounding
+
+class Designed(NamedTuple):
+    """Of those that are tested; of all who have the columns; and who was left out."""
+
+    design: Design
+    everyone: Design
+    cautions: list[str]
+
+
+def design_for(study: Study, formula: str, subject: str | None) -> Designed:
+    everyone = _design(study, formula, subject, np.ones(len(study.included), bool))
+    tested, cautions = in_the_test(study, without_subjects(study, everyone, subject))
+    design = _design(study, formula, subject, tested)
+    return Designed(design, everyone, cautions + require_sizes(study, design))
+
+
+def without_subjects(study: Study, design: Design, subject: str | None) -> Design:
+    """They are no groups to tell apart."""
+    column = subject and find_column(subject, study.groups)
+    return replace(design, values={n: v for n, v in design.values.items() if n != column})
 
 
 def test_formula(
-    found: Comparison,
-    formula: str,
-    subject: str | None,
-    permutations: int,
-    seed: int,
-    mapped: bool = False,
+    found: Comparison, designed: Designed, how: Permuting, mapped: bool, corrected: Shapes | None
 ) -> dict[str, Points]:
     """Everything that follows from a formula. Gives the shapes that it expects, by name."""
-    study = found.study
-    everyone = _design(study, formula, subject, np.ones(len(study.included), bool))
-    block = subject and find_column(subject, study.groups)  # subjects are no groups to tell apart
-    tested, cautions = in_the_test(study, _without(everyone, block))
-    design = _design(study, formula, subject, tested)
+    study, (design, everyone, cautions) = found.study, designed
     found.remarks += design.remarks
-    cautions += require_sizes(study, design)
-    anova = statistics.procrustes_anova(study.aligned, design, permutations, seed)
+    anova = statistics.procrustes_anova(study.aligned, design, how.permutations, how.seed, how.ss)
     for term, df, p in zip(anova["term"][:-2], anova["df"], anova["p"]):
         if np.isnan(p):
             cause = "has too few subjects" if df else "is confounded with the terms before it"
             cautions.append(f"{term} {cause}, so it was not tested.")
     cautions += decisions_with_terms(study, design, everyone)
     withheld = unsettled_poses(study, design, anova["p"])
-    anova["p"][list(withheld)] = np.nan
+    anova["p"][list(withheld)] = anova["z"][list(withheld)] = np.nan
     method = (
         f"The effects of {' + '.join(anova['term'][:-2])} on the shapes of {design.used.sum():,} "
-        "specimens were tested by Procrustes ANOVA (Goodall, 1991), with "
-        "sequential (type I) sums of squares and "
-        f"{permutations:,} permutations of the residuals{together(subject)} (seed {seed})."
+        f"specimens were tested by Procrustes ANOVA (Goodall, 1991), with {SS_TYPES[how.ss]} and "
+        f"{how.permutations:,} permutations of the residuals{how.together} (seed {how.seed}). The "
+        "effect size Z is the standard score of F among the permutations, after a Box-Cox "
+        "transformation."
     )
     found.add("anova", anova, method, cautions=[*withheld.values(), *cautions])
+    test_size(found, design, how)
     if study.model.alignment.posture is not None:
-        _test_poses(found, design, permutations, seed)
+        _test_poses(found, design, how)
     if mapped and not withheld:
-        map_effects(found, design, block, permutations, seed)
-    design = _without(design, block)
-    test = FormulaTest(formula, (), tuple(design.factors))
-    found.study = replace(found.study, tests=(test,))
+        block = how.subject and find_column(how.subject, study.groups)
+        map_effects(found, design, block, how.permutations, how.seed)
+    design = without_subjects(study, design, how.subject)
     contrasts = Contrasts(_per_landmark(study).reshape(len(study.aligned), -1), design)
     if design.covariates:
         names = np.array(study.names)[design.used]
         found.tables["regression"] = {"specimen": names, **contrasts.regression_scores()}
     if design.factors and not withheld:
-        _describe_groups(found, contrasts, permutations, seed)
-        _classify(found, design, subject, seed)
+        compare_slopes(found, design, how)
+        _describe_groups(found, contrasts, how.permutations, how.seed)
+        _classify(found, design, how, corrected)
     expected = contrasts.expected()
     shapes = np.reshape(list(expected.values()), (-1, *study.aligned.shape[1:]))
     shapes = study.model.alignment.restore(shapes * _spread(study))
@@ -110,10 +126,6 @@ def subjects_of(found: Comparison, subject: str | None) -> tuple[Mask, Array | N
     return design.used, design.subjects
 
 
-def together(subject: str | None) -> str:
-    return "" if subject is None else f" that kept each {subject} together"
-
-
 def columns_of_study(study: Study) -> dict[str, Sequence[object] | Array]:
     sizes = {"log_size": np.log(study.sizes), "centroid_size": study.sizes}
     table: dict[str, Sequence[object] | Array] = {**study.groups}
@@ -144,7 +156,7 @@ def _in_unit(study: Study) -> str:
     return said if study.model.alignment.keeps_size else ""
 
 
-def _test_poses(found: Comparison, design: Design, permutations: int, seed: int) -> None:
+def _test_poses(found: Comparison, design: Design, how: Permuting) -> None:
     study, alignment = found.study, found.study.model.alignment
     assert alignment.posture is not None and alignment.bodies is not None
     poses = poses_alone(study.real_shapes, alignment.posture, alignment.bodies)
@@ -152,17 +164,14 @@ def _test_poses(found: Comparison, design: Design, permutations: int, seed: int)
         "The same terms were tested on the parts' poses alone: the mean parts, turned and moved "
         "as each specimen's lie against its first part."
     )
-    found.add("anova_poses", statistics.procrustes_anova(poses, design, permutations, seed), method)
+    table = statistics.procrustes_anova(poses, design, how.permutations, how.seed, how.ss)
+    found.add("anova_poses", table, method)
 
 
 def _subject_design(found: Comparison, column: str, subject: str) -> Design:
     design = _design(found.study, f"factor(`{column}`)", subject, found.study.included)
     found.remarks = list(dict.fromkeys([*found.remarks, *design.remarks]))
     return design
-
-
-def _without(design: Design, column: str | None) -> Design:
-    return replace(design, values={n: v for n, v in design.values.items() if n != column})
 
 
 def _tests_size(study: Study, design: Design) -> bool:
@@ -202,7 +211,7 @@ def _describe_groups(found: Comparison, contrasts: Contrasts, permutations: int,
     found.add("pairwise", contrasts.pairwise(permutations, seed), method)
 
 
-def _classify(found: Comparison, design: Design, subject: str | None, seed: int) -> None:
+def _classify(found: Comparison, design: Design, how: Permuting, corrected: Shapes | None) -> None:
     """A group of one specimen, or one subject, can never be both learned and tested."""
     names, codes = design.groups()
     units = np.arange(len(codes)) if design.subjects is None else design.subjects
@@ -215,8 +224,10 @@ def _classify(found: Comparison, design: Design, subject: str | None, seed: int)
         return
     labels, design = np.array(names)[codes[counts[codes] >= 2]], design.only(counts[codes] >= 2)
     study = found.study
-    scores = study.scores[design.used]
-    answers = statistics.cross_validate(scores, labels, design.subjects, seed)
+    scores = (study.scores if corrected is None else study.model.linear.project(corrected))[
+        design.used
+    ]
+    answers = statistics.cross_validate(scores, labels, design.subjects, how.seed)
     table = confusion(labels, answers["predicted"])
     specimens = np.array(study.names)[design.used]
     found.tables["classified"] = {"specimen": specimens, "group": labels, **answers}
@@ -228,11 +239,14 @@ def _classify(found: Comparison, design: Design, subject: str | None, seed: int)
     found.remarks.append(f"Classified correctly: {outcome}")
     folds = min(FOLDS, len(labels if design.subjects is None else set(design.subjects)))
     method = (
-        "Linear discriminant analysis with a shrunken covariance and equal priors, cross-validated "
-        f"in {folds} folds{together(subject)}, gave the right "
+        f"Linear discriminant analysis of the {how.shapes}, with a shrunken covariance and equal "
+        f"priors and cross-validated in {folds} folds{how.together}, gave the right "
         f"{':'.join(design.factors)} for {outcome}"
     )
     found.add("confusion", table, method)
+    separate_groups(found, scores, labels, design, how)
+    if corrected is not None:  # `apply` would give it shapes that still have their size
+        return
     classifier = with_reach(
         statistics.fit_classifier(scores, labels), study.aligned[design.used], labels
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -10,17 +9,13 @@ from shapegas import statistics
 from shapegas.alignment import centroid_size, summed_radii, thin_plate_warp
 from shapegas.arrays import Array, Points, Shapes, Table
 from shapegas.commands.compare.comparison import Comparison
-from shapegas.commands.compare.groups import subjects_of, together
 from shapegas.errors import ShapegasError, require_choice
-from shapegas.formats import read_pairs
-from shapegas.landmarks import LandmarkSet
 from shapegas.models import fit_linear
 from shapegas.results.study import Study
 from shapegas.runtime.progress import track
 from shapegas.statistics.distances import DISTANCES
 from shapegas.statistics.outliers import find_outliers
 from shapegas.statistics.spread import loadings
-from shapegas.statistics.symmetry import paired_or_midline, symmetry_anova
 
 MOST_ROWS_OF_A_MATRIX = 10_000
 MOST_LANDMARKS_TO_BEND = 2000  # unasked: it takes a matrix of landmarks by landmarks
@@ -75,42 +70,6 @@ def measure_covariance(found: Comparison) -> None:
         ellipses[f"sd{number}"] = np.linalg.norm(halves, axis=1)
         ellipses |= {f"axis{number}_{axis}": column for axis, column in zip(axes, halves.T)}
     found.tables["ellipses"] = ellipses
-
-
-def measure_symmetry(
-    found: Comparison, source: Any, subject: str | None, permutations: int, seed: int
-) -> None:
-    study = found.study
-    pairs = read_pairs(source, study.model.labels)
-    usable = paired_or_midline(study.model.alignment.reference, pairs)
-    if usable.sum() < 3:
-        raise ShapegasError("symmetry needs at least 3 landmarks that are paired or on the midline")
-    if not usable.all():
-        found.remarks.append(
-            f"{(~usable).sum()} landmarks are neither paired nor on the midline, and have no "
-            "part in the symmetry."
-        )
-    used, subjects = subjects_of(found, subject)
-    shapes = _shapes(study)[used][:, usable]
-    symmetric, asymmetric = statistics.split_symmetry(shapes, (usable.cumsum() - 1)[pairs])
-    method = (
-        f"Shapes were split into symmetric and asymmetric parts by {len(pairs)} pairs of "
-        f"landmarks, and directional asymmetry was tested by {permutations:,} random swaps of "
-        f"the sides{together(subject)}."
-    )
-    found.add(
-        "symmetry", symmetry_anova(symmetric, asymmetric, permutations, seed, subjects), method
-    )
-    names, layout = np.array(study.names)[used], study.model.layout.only(usable)
-    found.tables["asymmetry"] = {
-        "specimen": names,
-        "total": np.linalg.norm(asymmetric, axis=(1, 2)),
-        "fluctuating": np.linalg.norm(asymmetric - asymmetric.mean(axis=0), axis=(1, 2)),
-    }
-    found.tables["symmetric_shapes"] = LandmarkSet(names.tolist(), symmetric, layout).table()
-    found.tables["asymmetric_shapes"] = LandmarkSet(
-        names.tolist(), symmetric.mean(axis=0) + asymmetric, layout
-    ).table()
 
 
 def measure_warp(found: Comparison, start: str, end: str, expected: dict[str, Points]) -> None:

@@ -1,7 +1,7 @@
 """Small tables that list specimens or landmarks: exclusions, sliders, pairs and wireframes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from shapegas.formats.tables.cells import NAME_COLUMNS, column_named, plain, rea
 from shapegas.wording import listed
 
 COUNT_COLUMNS = ("semilandmarks", "semilandmark", "count", "points", "n")
+LANDMARK_COLUMNS = ("landmark", "label", "lm", "point")
+MODULE_COLUMNS = ("module", "part", "partition", "group", "block")
 MOST_SEMILANDMARKS = 200  # on one curve
 
 
@@ -35,9 +37,13 @@ def read_names(source: Any) -> tuple[str, ...]:
 
 
 def read_sliders(source: Any, labels: Sequence[str]) -> Array:
-    """For each sliding landmark, the indices of its neighbour before, itself, and the one after."""
+    """For each sliding landmark, the indices of its neighbour before, itself, and the one after.
+
+    One whose neighbours are left empty slides on a surface, and has -1 for both.
+    """
     with naming(source):
-        sliders = _label_rows(source, ("before", "slide", "after"), labels)
+        rows = _numbered(_rows(source), ("before", "slide", "after"), labels, ends_optional=True)
+        sliders = np.array(list(dict.fromkeys(rows.values())))
         slid, counts = np.unique(sliders[:, 1], return_counts=True)
         if counts.max() > 1:
             raise ShapegasError(f"landmark {labels[slid[counts.argmax()]]} slides more than once")
@@ -48,6 +54,31 @@ def read_pairs(source: Any, labels: Sequence[str]) -> Array:
     """The indices of each left landmark and its right twin."""
     with naming(source):
         return _label_rows(source, ("left", "right"), labels)
+
+
+def read_modules(source: Any, labels: Sequence[str]) -> dict[int, str]:
+    """The module of each landmark that has one: from `landmark,module`, or `{module: labels}`."""
+    if isinstance(source, Mapping):
+        source = [(label, module) for module, own in source.items() for label in own]
+    with naming(source):
+        rows, columns = _rows(source), [0, 1]
+        for number, (_, cells) in enumerate(rows):
+            named = [column_named(cells, titles) for titles in (LANDMARK_COLUMNS, MODULE_COLUMNS)]
+            if None not in named:
+                rows, columns = rows[number + 1 :], [column or 0 for column in named]
+                break
+        else:
+            if not rows or any(len(cells) < 2 or any(cells[2:]) for _, cells in rows):
+                raise ShapegasError("it needs the columns landmark, module")
+        pairs = [(line, cells[columns[0]], cells[columns[1]]) for line, cells in rows]
+        pairs = [pair for pair in pairs if pair[2]]
+        numbers = _numbered([(line, [label]) for line, label, _ in pairs], ("\0",), labels)
+        modules, spellings = dict[int, str](), dict[str, str]()
+        for line, label, typed in pairs:
+            module = spellings.setdefault(typed.casefold(), typed)
+            if modules.setdefault(numbers[line][0], module) != module:
+                raise ShapegasError(f"line {line}: landmark {label} is in two modules")
+    return modules
 
 
 def read_wireframe(source: Any, labels: Sequence[str]) -> Array:
@@ -94,7 +125,7 @@ def _label_rows(source: Any, titles: tuple[str, ...], labels: Sequence[str]) -> 
 
 
 def _numbered(
-    rows: list[Row], titles: tuple[str, ...], labels: Sequence[str]
+    rows: list[Row], titles: tuple[str, ...], labels: Sequence[str], ends_optional: bool = False
 ) -> dict[int, tuple[int, ...]]:
     """By line, its labels as indices. Without a header, the columns are in order."""
     columns = list(range(len(titles)))
@@ -111,8 +142,12 @@ def _numbered(
     matches: dict[str, str] = {}
     for n in columns:  # apart, because one column may say 2 and another 2.0
         matches |= match_names((cells[n] for _, cells in rows), labels)
-    places, found = {label: n for n, label in enumerate(labels)}, {}
+    places, found = {label: n for n, label in enumerate(labels)}, dict[int, tuple[int, ...]]()
     for line, cells in rows:
+        ends = {cells[n].strip().casefold() for n in columns[::2]}
+        if ends_optional and ends <= {"", "na", "nan"} and cells[columns[1]] in matches:
+            found[line] = -1, places[matches[cells[columns[1]]]], -1
+            continue
         if unknown := [cells[n] for n in columns if cells[n] not in matches]:
             raise ShapegasError(
                 f"line {line}: no landmark is labelled {quoted(unknown[0])}; "

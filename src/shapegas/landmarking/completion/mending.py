@@ -13,7 +13,7 @@ from shapegas.geometry.oriented import Similarity
 from shapegas.geometry.superimpose import superimpose
 from shapegas.landmarking.anchor_labels import held_landmarks, unknown_anchors
 from shapegas.landmarking.completion.cuts import largest_cut, on_faces
-from shapegas.landmarking.completion.fragments import Remains, best_fit, refined, remains_of
+from shapegas.landmarking.completion.fragments import ABRUPT, Remains, best_fit, refined, remains_of
 from shapegas.landmarking.completion.posterior import (
     POINT_NOISE,
     SAME_UNIT,
@@ -34,6 +34,7 @@ MOSTLY_MISSING = 0.5
 LOOSEST = 0.2  # of the group's variation: the usual gap that a fragment may leave
 MOST_OUTSIDE, MOST_INSIDE = 0.03, 0.35  # of the specimen's own skin
 MOST_COVERED = 0.2  # of what it lacks
+CORNER = 6  # points of an outline's skin, within which a corner turns
 GIANT = np.log(1.5)  # over the usual size
 CLEAR_SIDE = 4.0  # log-odds
 FAR = 4.0  # times their noise, by which named points may miss on average
@@ -61,6 +62,8 @@ def mended(
         starts.append(Similarity.between(own, theirs, placed.mirrored))
     looks_cut = placed is not None and placed.looks_cut
     cut = _cut_face(specimen, evidence) if looks_cut else np.zeros(len(evidence.points), bool)
+    if looks_cut and specimen.surface is None and not _has_corners(evidence.normals, cut):
+        looks_cut, cut = False, np.zeros_like(cut)
     fit, doubtful = best_fit(wholes, evidence.without(cut), landmarker.may_mirror, starts)
     remains = remains_of(wholes, evidence, fit)
     if remains is None:
@@ -159,6 +162,15 @@ def _cut_face(specimen: Specimen, evidence: Evidence) -> Mask:
     from shapegas.landmarking.surfaces.sampling import sample_surface
 
     return on & (np.linalg.norm(sample_surface(specimen.surface).opening) <= cut.share)
+
+
+def _has_corners(normals: Array, on: Mask) -> bool:
+    """A cut meets an outline abruptly at both ends. A straight side curves gently away."""
+    if not on.any():
+        return False
+    facing = normals[on].mean(axis=0)
+    beyond = [~on & np.roll(on, step) for step in (-CORNER, CORNER)]
+    return all(side.any() and (normals[side] @ facing).min() < ABRUPT for side in beyond)
 
 
 def _held(held: dict[str, int], named: dict[str, Array], wholes: Wholes) -> tuple[Array, Points]:
