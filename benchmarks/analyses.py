@@ -52,7 +52,9 @@ def run():
         times = {
             name: seconds(partial(shapegas.compare, study, **own), 2) for name, own in asked.items()
         }
-    times["symmetry"] = seconds(partial(shapegas.compare, leaves, pairs="auto"), 2)
+    times["symmetry of automatic landmarks"] = seconds(
+        partial(shapegas.compare, leaves, pairs="auto"), 2
+    )
     rows = [[name, own, own / building] for name, own in {"`build`": building, **times}.items()]
     table(["on one core", "seconds", "over `build`"], rows)
 

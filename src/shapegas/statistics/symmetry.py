@@ -13,12 +13,17 @@ OFF_MIDLINE = 0.1  # of the mean's RMS radius
 def split_symmetry(shapes: Shapes, pairs: Array) -> tuple[Shapes, Shapes]:
     """The symmetric part of each shape, and what is left; their sum is the aligned shape.
 
-    `pairs` has rows of two landmark indices, and all other landmarks must lie on the midline. Or
-    it is a square matrix of floats, whose rows give each landmark's twin as a mixture of them all.
+    `pairs` has rows of two landmark indices. All other landmarks must lie on the midline.
     """
     shapes = np.asarray(shapes, float)
-    mirrored = _mirror_image(shapes, np.asarray(pairs))
-    both = np.concatenate([shapes, mirrored])
+    mirrored = shapes[:, partners_of(np.asarray(pairs, int), shapes.shape[1])]
+    mirrored[..., 0] *= -1
+    return split_by_mirror_images(shapes, mirrored)
+
+
+def split_by_mirror_images(shapes: Shapes, mirrored: Shapes) -> tuple[Shapes, Shapes]:
+    """The same, given the landmarks of each specimen's mirror image."""
+    both = np.concatenate([shapes, superimpose(mirrored, shapes)])
     own, other = np.split(learn_alignment(both).apply(both), 2)
     return (own + other) / 2, (own - other) / 2
 
@@ -63,12 +68,3 @@ def symmetry_anova(
         "f": np.array([*f[:2], np.nan]),
         "p": np.array([np.nan, p, np.nan]),
     }
-
-
-def _mirror_image(shapes: Shapes, pairs: Array) -> Shapes:
-    if pairs.dtype.kind == "f" and pairs.shape == (shapes.shape[1],) * 2:
-        mirrored = pairs @ shapes
-    else:
-        mirrored = shapes[:, partners_of(pairs.astype(int), shapes.shape[1])]
-    mirrored[..., 0] *= -1
-    return superimpose(mirrored, shapes)  # so that the result faces as the originals do

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from shapegas.commands.convert import convert
-from shapegas.commands.writing import REPORT_FILE
+from shapegas.commands.writing import REPORT_FILE, files_of_questions
 from shapegas.errors import ShapegasError, require_choice
 from shapegas.formats import write_table
 from shapegas.report import figures
@@ -65,6 +65,9 @@ def made(bench: Bench, name: str, folder: Path) -> tuple[Path, tuple[str, ...]]:
         for table in ("specimens.csv", "scores.csv", "modes.csv", *FILES):
             if (bench.out / table).is_file():
                 shutil.copy(bench.out / table, inner)
+        for table in files_of_questions(bench.out):
+            (inner / table).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(bench.out / table, inner / table)
     if path.suffix == ".zip":
         (inner / ".shapegas").unlink(missing_ok=True)
         shutil.make_archive(str(inner), "zip", inner)

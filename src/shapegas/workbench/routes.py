@@ -139,8 +139,10 @@ def _editing(bench: Bench) -> Blueprint:
     def update() -> ResponseReturnValue:
         asked, test = _asked(), None
         if "by" in asked:
-            test = [f"--{name}={asked[name]}" for name in ("by", "subject") if asked.get(name)]
-            test += [f"--{name}" for name in ("map", "outliers", "quality") if asked.get(name)]
+            test = [
+                f"--{name}={asked[name]}" for name in ("by", "subject", "ss") if asked.get(name)
+            ]
+            test += [f"--{name}" for name in ("map", "correct-size") if asked.get(name)]
         with bench.lock:
             bench.refresh()
             bench.update(str(asked.get("route", "same")), test)

@@ -1,38 +1,42 @@
 """`--pairs`: the symmetric and the asymmetric part of each shape."""
 
+from dataclasses import replace
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from shapegas import statistics
-from shapegas.arrays import Array, Mask, Points
+from shapegas.arrays import Array, Mask, Shapes
 from shapegas.commands.compare import charts
 from shapegas.commands.compare.comparison import Comparison
 from shapegas.commands.compare.groups import subjects_of
 from shapegas.commands.compare.settings import Permuting
 from shapegas.errors import ShapegasError
 from shapegas.formats import read_pairs
-from shapegas.geometry.reflection import mirror_twins
-from shapegas.geometry.spline import warp_weights
+from shapegas.formats.common.points import transformed
+from shapegas.landmarking.group import place_one
 from shapegas.landmarks import LandmarkSet
 from shapegas.results.study import Study
-from shapegas.specimen import Surface
-from shapegas.statistics.symmetry import paired_or_midline, symmetry_anova
+from shapegas.runtime.workers import start_workers
+from shapegas.specimen import Curve, Specimen, signs_of
+from shapegas.statistics.symmetry import paired_or_midline, split_by_mirror_images, symmetry_anova
 
-LOPSIDED = 0.05  # radii: the mean gap to its mirror image, past which a shape has no two sides
-FINER = 400  # points of the smooth outline, for each landmark
+LOPSIDED = 0.12  # the Procrustes distance to its mirror image, past which a shape has no two sides
 
 
 def measure_symmetry(found: Comparison, source: Any, how: Permuting) -> None:
     study, (used, subjects) = found.study, subjects_of(found, how.subject)
     if isinstance(source, str) and source == "auto":
-        pairs, usable = _twins(study, used), np.ones(len(study.model.labels), bool)
-        by = "reflection, with each landmark's twin found on the mirror image of the mean"
+        usable = np.ones(len(study.model.labels), bool)
+        symmetric, asymmetric = _by_landmarking(study, used)
+        by = "placing the landmarks on each specimen and on its mirror image"
     else:
         pairs, usable = _listed(found, source)
+        shapes = study.model.alignment.restore(study.aligned[used])[:, usable]
+        symmetric, asymmetric = statistics.split_symmetry(shapes, pairs)
         by = f"{len(pairs)} pairs of landmarks"
-    shapes = study.model.alignment.restore(study.aligned[used])[:, usable]
-    symmetric, asymmetric = statistics.split_symmetry(shapes, pairs)
     method = (
         f"Shapes were split into symmetric and asymmetric parts by {by} (Klingenberg et al., "
         f"2002), and directional asymmetry was tested by {how.permutations:,} random swaps of the "
@@ -71,45 +75,36 @@ def _listed(found: Comparison, source: Any) -> tuple[Array, Mask]:
     return (usable.cumsum() - 1)[pairs], usable
 
 
-def _twins(study: Study, used: Mask) -> Array:
-    """Automatic landmarks do not lie in pairs, so each one's twin is a mixture of them."""
+def _by_landmarking(study: Study, used: Mask) -> tuple[Shapes, Shapes]:
+    """Automatic landmarks do not lie in pairs. So each shape and its mirror image get them anew,
+    in just the same way, and neither side can be favoured."""
     model = study.model
-    if model.mesh is None and (
-        model.kind != "outlines" or len(model.links) < len(model.labels) - 1
-    ):
-        raise ShapegasError("--pairs auto is for automatic outlines and surfaces: give a table")
-    if study.mirrored[used].any():
+    is_outline = model.kind == "outlines" and len(model.links) >= len(model.labels) - 1
+    if not (is_outline or model.kind == "surfaces") or study.trimmed.any():
         raise ShapegasError(
-            "some specimens were mirrored to fit the rest, which would make up an asymmetry: "
-            "build again with --mirror never"
+            "--pairs auto is for whole automatic outlines and surfaces: give a table"
         )
-    mean = model.alignment.restore(study.aligned[used].mean(axis=0))
-    weights, gap = _on_the_surface(study, mean) if model.mesh else _on_the_outline(study, mean)
-    if gap > LOPSIDED:
+    # Not the dense meshes, which all have the small asymmetries of their one template.
+    scans, specimens = [] if is_outline else study.load_sources(), []
+    for row, one in compress(enumerate(study.specimens), used):
+        points = study.landmarks[row]
+        blank = Specimen(one.name, frame=one.frame, mirrored=False)
+        if is_outline:
+            own = replace(blank, curves=(Curve(points, len(model.links) == len(points)),))
+        else:
+            own = replace(blank, surface=scans[row].surface)
+        specimens += [own, transformed(own, np.diag([-1.0, 1, 1][: points.shape[1]]))]
+    landmarker = replace(model.landmarker, wholes=None, other_side=False)
+    with start_workers() as workers:
+        placements = workers.map(
+            partial(place_one, landmarker), specimens, "Landmarking both sides"
+        )
+    shapes = np.array([one.landmarks for one in placements])
+    shapes *= signs_of(specimens, [False] * len(shapes), model.frame, shapes.shape[2])
+    symmetric, asymmetric = split_by_mirror_images(shapes[::2], shapes[1::2])
+    if (gap := 2 * np.median(np.linalg.norm(asymmetric, axis=(1, 2)))) > LOPSIDED:
         raise ShapegasError(
-            f"the mean shape is not symmetric: its mirror image lies {gap:.0%} of the radius away"
+            f"the shapes are not symmetric: they lie a Procrustes distance of {gap:.2f} from their "
+            "mirror images"
         )
-    return weights
-
-
-def _on_the_outline(study: Study, mean: Points) -> tuple[Array, float]:
-    from scipy.interpolate import CubicSpline
-    from scipy.spatial import KDTree
-
-    rows = np.append(study.model.links[:, 0], study.model.links[-1, 1])
-    along = np.append(0, np.linalg.norm(np.diff(mean[rows], axis=0), axis=1).cumsum())
-    ends = "periodic" if rows[0] == rows[-1] else "not-a-knot"
-    places = np.linspace(0, along[-1], FINER * len(mean))
-    curve = KDTree(CubicSpline(along, mean[rows], bc_type=ends)(places))
-    twins, gap = mirror_twins(mean, lambda points: curve.data[curve.query(points)[1]])
-    mixing = CubicSpline(along, np.eye(len(mean))[rows], bc_type=ends)
-    return mixing(places[curve.query(twins)[1]]), gap
-
-
-def _on_the_surface(study: Study, mean: Points) -> tuple[Array, float]:
-    from shapegas.geometry.meshes import closest_points
-
-    mesh: Surface = study.model.surface_of(mean)
-    reach = np.ptp(mean, axis=0).max() / 50
-    twins, gap = mirror_twins(mean, lambda points: closest_points(mesh, points, reach))
-    return warp_weights(mean, twins), gap
+    return symmetric, asymmetric

@@ -53,8 +53,8 @@ def compare_trajectories(found: Comparison, design: Design, step: str, how: Perm
         equal=True,
     )
     method = (
-        f"Each group's trajectory ran through its mean shapes at the {step} "
-        f"{listed(steps, MOST_STEPS)}, in that order. "
+        f"Each group's trajectory ran through its mean shapes for each {step} "
+        f"({listed(steps, MOST_STEPS)}), in that order. "
         "Lengths, directions and, for three steps or more, shapes were compared by "
         f"{how.permutations:,} permutations of the residuals of the model without the "
         f"interaction{how.together} (Collyer and Adams, 2013)."
