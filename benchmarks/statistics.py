@@ -1,4 +1,4 @@
-"""Alignment and PCA beside ktch, permutations beside landmarking, and tests on shuffled labels."""
+"""Alignment and PCA beside ktch, and tests on shuffled labels."""
 
 import tempfile
 import tracemalloc
@@ -9,7 +9,7 @@ import numpy as np
 
 import shapegas
 from benchmarks.harness import peer, seconds, table
-from shapegas import statistics, synthetic
+from shapegas import synthetic
 from shapegas.alignment import learn_alignment
 from shapegas.geometry.superimpose import best_rotation
 from shapegas.models import principal_components
@@ -18,10 +18,7 @@ from shapegas.models import principal_components
 def run():
     beside_ktch()
     memory()
-    hands = [hand.outline for hand in synthetic.hands(1000)]
-    study = shapegas.build(hands, jobs=1)
-    permutations(study, seconds(lambda: shapegas.build(hands, jobs=1), repeats=1))
-    shuffled(shapegas.build(hands[:40], jobs=1))
+    shuffled(shapegas.build([hand.outline for hand in synthetic.hands(40)], jobs=1))
 
 
 def drawn(count, landmarks, dimensions):
@@ -59,18 +56,6 @@ def memory():
         rows.append([size, time, tracemalloc.get_traced_memory()[1] / shapes.nbytes])
         tracemalloc.stop()
     table(["shapes", "s", "peak memory, in copies of the input"], rows)
-
-
-def permutations(study, landmarking):
-    random = np.random.default_rng(0)
-    groups = {name: random.integers(count, size=1000) for name, count in zip("abc", (2, 3, 30))}
-    rows = []
-    for formula in ("a", "a*b", "log_size+a*b", "factor(c)"):
-        design = statistics.make_design(formula, groups | {"log_size": np.log(study.sizes)})
-        anova = seconds(partial(statistics.procrustes_anova, study.aligned, design), repeats=1)
-        whole = seconds(partial(shapegas.compare, study, groups=groups, by=formula), repeats=1)
-        rows.append([formula, anova, whole, landmarking])
-    table(["formula", "999 permutations, s", "all of compare, s", "build, s"], rows)
 
 
 def shuffled(study, rounds=400):
