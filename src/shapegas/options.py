@@ -51,6 +51,9 @@ class ReadOptions(Settings):
     open: bool = False
     dimensions: int | None = None
     minus_one: str = "auto"
+    points: str = "auto"
+    y: str | None = None
+    frame: str | None = None
     holes: str = "auto"
     labels: tuple[str, ...] = ()
 
@@ -72,6 +75,12 @@ class ReadOptions(Settings):
     def __post_init__(self) -> None:
         require_choice("objects", self.objects, ("largest", "all"))
         require_choice("minus_one", self.minus_one, ("auto", "missing", "real"))
+        require_choice("points", self.points, ("auto", "landmarks", "outline"))
+        if self.y is not None:
+            require_choice("y", self.y, ("up", "down"))
+        if self.frame is not None:
+            object.__setattr__(self, "frame", self.frame.upper())
+            require_choice("frame", self.frame, ("RAS", "LPS"))
         if self.channel is not None:
             require_choice("channel", self.channel, CHANNELS)
         if self.dimensions is not None:
@@ -229,9 +238,12 @@ OPTIONS = {
     "division": Option(
         "Read each photo's scale from its ruler, whose smallest division is this long.", float
     ),
-    "y": Option(
-        "Which way y runs in a table that does not say. The photos usually show it.", str, "up|down"
+    "points": Option(
+        "Whether a file's points are landmarks, or lie along an outline.",
+        metavar="auto|landmarks|outline",
     ),
+    "y": Option("Which way y runs in a table that does not say.", str, "up|down"),
+    "frame": Option("The frame of 3D points and meshes whose files do not say.", str, "RAS|LPS"),
     "wireframe": Option(
         "A table of lines between landmarks: from,to and, for a curve, semilandmarks.",
         Path,

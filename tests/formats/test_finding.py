@@ -46,13 +46,13 @@ def test_what_lies_among_photos_is_passed_over(file, photo, tmp_path):
     file("truth.csv", "specimen,landmark,x,y\na,1,2,3")
     intake = read_inputs(tmp_path)
     assert [(e.name, e.landmarks) for e in intake.entries] == [("a", None), ("b", None)]
-    assert not intake.remarks
+    assert intake.remarks == ("Tables that were not read as specimens: notes.txt, truth.csv.",)
     as_the_shell_lists = [
         tmp_path / n for n in ("a.png", "b.PNG", "notes.txt", "SOURCE.md", "truth.csv")
     ]
     assert [e.landmarks for e in read_inputs(as_the_shell_lists).entries] == [None, None]
-    file("c.heic", "?")
-    assert "c.heic" in read_inputs(tmp_path).remarks[0]
+    file("c.thing", "?")
+    assert "c.thing" in " ".join(read_inputs(tmp_path).remarks)
 
 
 def test_subfolders_are_groups_and_tell_namesakes_apart(file, tmp_path):

@@ -17,6 +17,7 @@ from shapegas.formats import join_groups, read_inputs, read_names, read_sliders,
 from shapegas.formats.common.points import all_points
 
 ROUNDS = 150
+WRITTEN = (".csv", ".tps", ".nts", ".mrk.json", ".svg", ".xml", ".dlc.csv", ".stereomorph.txt")
 XY = "1.5 2\n30 -4\n5 60\n"
 BOX = [[1, 2], [5, 2], [5, 9]]
 ROI = ImagejRoi.frompoints(np.array(BOX) + 0.5, name="a").tobytes()
@@ -74,6 +75,19 @@ SEEDS = {
     "a.particles": "1 2 3\n4 5 6\n",
     "a.svg": '<svg viewBox="0 0 9 9"><g transform="rotate(5) scale(2)"><circle cx="1" r="2"/>'
     '<path fill="#123" d="M1 1 c1 2 3 4 5 1 a2 2 0 0 1 3 3z m1 1h2v2z"/></g></svg>',
+    "dlib.xml": "<dataset><images><image file='a.jpg' width='9' height='9'><box><label>b</label>"
+    "<part name='0' x='1' y='2'/><part name='1' x='3' y='4'/></box></image></images></dataset>",
+    "cvat.xml": '<annotations><image name="a.jpg"><polygon label="p" points="1,2;5,2;5,9"/>'
+    '<skeleton><points label="a" points="1,2" outside="0"/></skeleton>'
+    '<mask rle="4, 1, 4" left="1" top="2" width="3" height="3"/></image></annotations>',
+    "a.pp": '<PickedPoints><point x="1" y="2" z="3" active="1" name="a"/></PickedPoints>',
+    "a.am": "define Markers 2\nMarkers { float[3] Coordinates } @1\n@1\n1 2 3\n4 5 6\n",
+    "dlc.csv": "scorer,s,s,s\nbodyparts,a,a,a\ncoords,x,y,likelihood\nv/a.png,1,2,0.5\n",
+    "yolo.txt": "0 0.5 0.5 0.8 0.7 0.2 0.3 2 0.6 0.7 1\n1 0.1 0.2 0.5 0.2 0.5 0.9\n",
+    "sm.txt": "<shapes type=list>\n<scaling type=vector >0.5</scaling>\n"
+    "<landmarks.pixel rownames=TRUE ncol=2 >\na\t1\t2\n</landmarks.pixel>\n"
+    f"<curves.pixel>\n<c type=matrix >\n{XY}</c>\n</curves.pixel>\n</shapes>\n",
+    "bare.csv": "specimen,point,x,y\na,1,1,2\na,2,5,2\na,3,5,9\nb,1,1,2\nb,3,4,4\n",
     "a.roi": ROI,
     "a.zip": zipped(),
     "a.xlsx": workbook(),
@@ -104,7 +118,7 @@ def test_damaged_shape_files(file, name, tmp_path):
         for specimen in specimens:
             points = all_points(specimen)
             assert specimen.name and len(points) and not np.isinf(points).any(), content
-        suffix = (".csv", ".tps", ".nts", ".mrk.json", ".svg")[number % 5]
+        suffix = WRITTEN[number % len(WRITTEN)]
         with contextlib.suppress(ShapegasError):
             write_specimens(tmp_path / "out" / f"x{suffix}", specimens)
 

@@ -175,7 +175,7 @@ def test_asf_needs_its_image(read, refusal, photo):
         ("x.json", '{"markups": [{}]}', "lacks 'type'"),
         ("x.json", "[" * 100_000, "nested too deeply"),
         ("x.tps", "", "empty"),
-        ("x.heic", "?", "reads no .heic files"),
+        ("x.cr2", "?", "export it as TIFF"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -121,4 +121,5 @@ def test_named_points_may_differ_between_specimens(file):
     a, b = read_named_points(file("a.csv", "specimen,landmark,x,y\na,tip,1,2\nb,base,3,4"))
     assert (a.labels, b.labels, b.landmarks.tolist()) == (("tip",), ("base",), [[3, 4]])
     with pytest.raises(ShapegasError, match="holds no landmarks"):
-        read_named_points(file("a.csv", "specimen,x,y\na,1,2"))
+        read_named_points(file("a.csv", "specimen,x,y,curve\na,1,2,open1"))
+    assert read_named_points(file("a.csv", "specimen,x,y\na,1,2"))[0].labels == ("1",)

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +16,7 @@ HOSTILE = ["=1+1", "+a", "-b", "@c", "'=d", 'a,"b"', "<&>", "葉 1", "LM=3", "..
 
 
 def specimens(dimensions, names=("b", "a")):
-    shapes = (
-        np.random.default_rng(0).normal(size=(len(names), 6, dimensions))
-        * [1e-7, 1, 1e9][:dimensions]
-    )
+    shapes = np.random.default_rng(0).normal(0, 30, (len(names), 6, dimensions)).round(5)
     return [Specimen(n, landmarks=shape, labels=tuple("123456")) for n, shape in zip(names, shapes)]
 
 
@@ -31,7 +29,18 @@ def test_landmarks_read_back_equal(tmp_path, suffix, dimensions):
     found = read_inputs(tmp_path).entries
     assert [specimen.name for specimen in found] == ["a", "b"]
     for one, back in zip(written, found):
-        np.testing.assert_allclose(back.landmarks, one.landmarks, 0, 1e-15 * (suffix == ".pts"))
+        np.testing.assert_allclose(back.landmarks, one.landmarks, 0, 1e-13 * (suffix == ".pts"))
+
+
+@pytest.mark.parametrize("suffix", [*LANDMARK_SUFFIXES, ".pts", ".dlc.csv", ".stereomorph.txt"])
+@pytest.mark.parametrize(("size", "place"), [(500, 0), (1e-4, 0), (1, 5e6)])
+def test_nine_digits_are_written_of_the_shape_wherever_it_lies(tmp_path, suffix, size, place):
+    points = place + size * np.random.default_rng(0).random((7, 2))
+    write_specimens(tmp_path / f"x{suffix}", [Specimen("a", landmarks=points)])
+    [back] = read_inputs(tmp_path).entries
+    np.testing.assert_allclose(back.landmarks, points, 0, 1e-8 * max(size, suffix == ".pts"))
+    [file] = tmp_path.glob("x*")
+    assert place or size < 1 or not re.search(r"\.0*[1-9][0-9]{9}", file.read_text())
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tps", ".txt", ".mrk.json", ".svg"])
@@ -51,7 +60,7 @@ def test_curves_stay_apart_from_landmarks(tmp_path, suffix):
     one, other = specimens(2)
     curves = (Curve(other.landmarks[:4], closed=False), Curve(other.landmarks))
     write_specimens(tmp_path / f"x{suffix}", [replace(one, curves=curves)])
-    [back] = read_inputs(tmp_path).entries
+    [back] = read_inputs(tmp_path, as_written=True).entries
     np.testing.assert_allclose(back.landmarks, one.landmarks, rtol=1e-12)
     for curve, own in zip(curves, back.curves, strict=True):
         assert own.closed == curve.closed and np.array_equal(own.points, curve.points)

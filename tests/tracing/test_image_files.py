@@ -150,7 +150,7 @@ SCALES = {
     "screen.png": (pillow(GREY, dpi=(72, 72)), None),
     "editor.tif": (pillow(GREY, dpi=(300, 300)), None),
     "camera.jpg": (pillow(GREY, dpi=(600, 600), exif=exif(FNumber=8.0)), None),
-    "oblong.png": (pillow(GREY, dpi=(1200, 600)), None),
+    "oblong.png": (pillow(GREY, dpi=(1200, 600)), 25.4 / 1200),
 }
 
 

@@ -59,6 +59,9 @@ def apply(
     open: bool | None = None,
     dimensions: int | None = None,
     minus_one: str | None = None,
+    points: str | None = None,
+    y: str | None = None,
+    frame: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     report: bool = True,
@@ -117,7 +120,7 @@ def apply(
         entries, remarks = learned.read(inputs, read_options, workers)
         if not learned.weights:
             entries = traced_in_boxes(entries, filed.boxes, read_options)[0]
-        edits, unmatched = read_edits(entries, anchors, keep=keep)
+        edits, unmatched = read_edits(entries, anchors, keep=keep, frame=read_options.frame)
         numbered = [f"landmark {number}" for number in range(len(learned.labels))]
         labels = [*landmarker.held, *numbered] if kind != "landmarks" else learned.labels
         edits, said = with_filed(edits, filed, entries, labels)

@@ -72,6 +72,9 @@ def build(
     open: bool = False,
     dimensions: int | None = None,
     minus_one: str = ReadOptions.minus_one,
+    points: str = ReadOptions.points,
+    y: str | None = None,
+    frame: str | None = None,
     keep_size: bool = False,
     poses: str = ModelOptions.poses,
     model: str = ModelOptions.model,
@@ -125,7 +128,14 @@ def build(
         start_workers(jobs, scheduler, out) as workers,
     ):
         ways = readings(inputs, read_options, trace, object, workers, landmark_options, filed)
-        edited = partial(read_edits, anchors=anchors, exclude=exclude, keep=keep, groups=groups)
+        edited = partial(
+            read_edits,
+            anchors=anchors,
+            exclude=exclude,
+            keep=keep,
+            groups=groups,
+            frame=read_options.frame,
+        )
         scaled = partial(scaling.applied_to, groups=groups, workers=workers)
         sided = partial(chosen_for_side, side, groups=groups)
         found = first_that_holds(

@@ -61,6 +61,9 @@ def convert(
     open: bool = False,
     dimensions: int | None = None,
     minus_one: str = ReadOptions.minus_one,
+    points: str = ReadOptions.points,
+    y: str | None = None,
+    frame: str | None = None,
     jobs: int | None = None,
     overwrite: bool = False,
 ) -> Inputs:

@@ -55,6 +55,9 @@ def evaluate(
     open: bool = False,
     dimensions: int | None = None,
     minus_one: str = ReadOptions.minus_one,
+    points: str = ReadOptions.points,
+    y: str | None = None,
+    frame: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     overwrite: bool = False,
@@ -85,7 +88,7 @@ def evaluate(
         kind, entries = prepare_all(intake.entries, read_options.open)
         if kind != "outlines":
             raise ShapegasError(f"methods are compared on outlines, and these have {NOUNS[kind]}")
-        known, unknown = named_points(truth, entries)
+        known, unknown = named_points(truth, entries, frame and frame.upper())
         usable = require_enough(entries)
         specimens = _bounded(usable, known)
         if truth is not None:

@@ -37,9 +37,10 @@ def read_edits(
     exclude: Names | None = None,
     keep: Names | None = None,
     groups: object = None,
+    frame: str | None = None,
 ) -> tuple[Edits, tuple[str, ...]]:
     """With remarks on the names that match no specimen."""
-    points, remarks = named_points(anchors, entries)
+    points, remarks = named_points(anchors, entries, frame)
     keep_all, lists = isinstance(keep, str) and keep == "all", []
     for source in (exclude, None if keep_all else keep):
         names = () if source is None else read_names(source)
@@ -51,11 +52,13 @@ def read_edits(
     return Edits(points, lists[0], lists[1], keep_all), remarks
 
 
-def named_points(source: object, entries: Sequence[Entry]) -> tuple[NamedPoints, tuple[str, ...]]:
+def named_points(
+    source: object, entries: Sequence[Entry], frame: str | None = None
+) -> tuple[NamedPoints, tuple[str, ...]]:
     """The points in each specimen's own frame, and a remark on any names that match none."""
     if source is None:
         return {}, ()
-    annotated = read_named_points(source)
+    annotated = read_named_points(source, frame)
     matches, remarks = matching([one.name for one in annotated], entries, source)
     specimens = {one.name: one for one in specimens_among(entries)}
     named: NamedPoints = {}

@@ -11,17 +11,17 @@ import numpy as np
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
 from shapegas.options import ReadOptions
-from shapegas.pictures.calibration import length_per_pixel, pixel_aspect, stated_resolution
+from shapegas.pictures.calibration import length_per_pixel, stated_resolution
 from shapegas.pictures.crops import Cropper
 from shapegas.pictures.decoding import (
     MOST_PAGES,
     MOST_STACK_PIXELS,
     PillowReader,
     decoding,
-    open_file,
 )
+from shapegas.pictures.loading import STRETCHED, open_file, square_pixels, square_size, stretch
 from shapegas.pictures.picture import Box, Picture
-from shapegas.specimen import Doubt, Frame, Specimen
+from shapegas.specimen import Frame, Specimen
 
 PREVIEW_PIXELS = 250_000
 PREVIEW_MARGIN = 0.2  # of the object's length
@@ -66,7 +66,7 @@ def traced(blank: Specimen, pixels: Array | Cropper, options: ReadOptions) -> li
             picture = replace(picture, preview=_preview(pixels, found.curve.points))
         found = replace(found, source=blank.source, scale=blank.scale, unit=blank.unit)
         specimens.append(
-            replace(found, name=name, picture=picture, doubts=blank.doubts + found.doubts)
+            replace(found, name=name, picture=picture, notes=blank.notes + found.notes)
         )
     return specimens
 
@@ -83,18 +83,16 @@ def _preview(cropper: Cropper, outline: Points) -> tuple[Box, bytes]:
 def _pages(opened: PillowReader, unit: str) -> dict[int, Specimen]:
     path, unit = opened.path, unit or "mm"
     with decoding():
-        sizes = {page: opened.size(page) for page in opened.pages()}
+        sizes = {page: square_size(opened, page) for page in opened.pages()}
     if len(sizes) > MOST_PAGES or sum(map(math.prod, sizes.values())) > MOST_STACK_PIXELS:
         most = f"{MOST_PAGES:,} pages and {MOST_STACK_PIXELS // 10**9} gigapixels"
         raise ShapegasError(f"the stack is past the limits of {most}")
-    scale, resolution, aspect = None, None, 1.0
+    scale, resolution = None, None
     with suppress(ShapegasError), decoding():  # damaged tags are tags that cannot be trusted
         scale, resolution = length_per_pixel(opened, unit), stated_resolution(opened)
-        aspect = pixel_aspect(opened)
     blank = Specimen(path.stem, str(path), frame=Frame.Y_DOWN)
-    if abs(aspect - 1) > 0.01:
-        reason = f"its pixels are {aspect:.3g} times as high as wide, which distorts its shape"
-        blank = replace(blank, doubts=(Doubt(reason),))
+    if max(stretch(opened)) > 1:
+        blank = replace(blank, notes=(STRETCHED,))
     if scale:
         blank = replace(blank, scale=scale, unit=unit)
     return {
@@ -108,6 +106,8 @@ def _pages(opened: PillowReader, unit: str) -> dict[int, Specimen]:
 
 
 def _pixels_to_trace(opened: PillowReader, page: int, options: ReadOptions) -> Array | Cropper:
-    if opened.is_jpeg and (options.label, options.threshold, options.channel) == (None,) * 3:
+    size, as_shown = square_size(opened, page), (options.label, options.threshold, options.channel)
+    if opened.is_jpeg and as_shown == (None,) * 3 and size == opened.size():
         return opened.cropper()
-    return opened.pixels(page, indices=options.label is not None)
+    are_labels = options.label is not None
+    return square_pixels(opened.pixels(page, indices=are_labels), size, are_labels)

@@ -1,7 +1,9 @@
 """Writing specimens in the format that a file's suffix names."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import numpy as np
 from shapegas.errors import ShapegasError
 from shapegas.formats.common.frames import in_frame, is_flipped, picture_size
 from shapegas.formats.common.names import numbering, unique
-from shapegas.formats.common.points import all_points
+from shapegas.formats.common.points import all_points, curve_numbers, moved, rounded
 from shapegas.formats.common.text import naming
 from shapegas.formats.registry import WRITERS, Format, Kind, suffix_of, without_suffix
 from shapegas.runtime.publish import check_free, publishing
@@ -47,13 +49,17 @@ def write_specimens(
         specimens = [_in_one_piece(specimen) for specimen in specimens]
         _require_fitting(specimens, writer)
         specimens, remarks = _fitted(specimens, writer)
+        if "photo" in writer.keeps:
+            specimens = [_with_photo_seen_from(path.parent, one) for one in specimens]
+        suffix = writer.each_suffix or suffix_of(path.name)
         if writer.single and len(specimens) > 1 and EACH not in path.name:
-            path = path.parent / without_suffix(path.name) / (EACH + suffix_of(path.name))
+            path = path.parent / without_suffix(path.name) / (EACH + suffix)
             remarks.append(f"This format holds one specimen, so each has a file in {path.parent}.")
         files = {path.name: specimens}
         if EACH in path.name:
             names = file_names([specimen.name for specimen in specimens])
-            files = {path.name.replace(EACH, name): [s] for name, s in zip(names, specimens)}
+            pattern = without_suffix(path.name) + suffix if writer.each_suffix else path.name
+            files = {pattern.replace(EACH, name): [s] for name, s in zip(names, specimens)}
         with publishing(path.parent, overwrite, inputs=inputs) as folder:
             for name, some in files.items():
                 writer.module.write(folder / name, some[0] if writer.kind is Kind.SCAN else some)
@@ -91,7 +97,13 @@ def _fitted(specimens: Sequence[Specimen], writer: Format) -> tuple[Sequence[Spe
             f"Without their images' heights, y was negated for {listed(lost, 3)}: the shapes are "
             "right, but will not lie on the images. Add the images to the input for that."
         )
-    specimens = [in_frame(specimen, frame) for specimen in specimens]
+    specimens = [moved(in_frame(specimen, frame), rounded) for specimen in specimens]
+    if writer.frame != Frame.UNSTATED and (oblong := list(filter(_has_oblong_pixels, specimens))):
+        remarks.append(
+            f"The photos of {listed([one.name for one in oblong], 3)} have oblong pixels. The "
+            "points keep the true proportions, so they do not lie on those files."
+        )
+        specimens = [replace(one, picture=None) if one in oblong else one for one in specimens]
     if "scale" not in writer.keeps and any(s.scale not in (None, 1) for s in specimens):
         remarks.append("This format holds no scale: `convert --apply-scale` multiplies it in.")
     if "labels" not in writer.keeps:
@@ -104,6 +116,26 @@ def _fitted(specimens: Sequence[Specimen], writer: Format) -> tuple[Sequence[Spe
     if "groups" not in writer.keeps and columns:
         remarks.append(f"This format holds no groups, so these were left out: {listed(columns)}.")
     return specimens, remarks
+
+
+def _has_oblong_pixels(specimen: Specimen) -> bool:
+    from shapegas.pictures.loading import stretch_of
+
+    photo = specimen.picture
+    with suppress(ShapegasError):
+        return bool(photo and photo.path and photo.exists and max(stretch_of(photo.path)) > 1)
+    return False
+
+
+def _with_photo_seen_from(folder: Path, specimen: Specimen) -> Specimen:
+    """And with the points of its curves as landmarks, which is all that such a format holds."""
+    labels = (*specimen.labels, *curve_numbers(specimen))
+    specimen = replace(specimen, landmarks=all_points(specimen), labels=labels, curves=())
+    if (photo := specimen.picture) and photo.path:
+        with suppress(ValueError):  # on another drive
+            near = os.path.relpath(photo.path, folder) if photo.exists else photo.name
+            return replace(specimen, picture=replace(photo, path=Path(near)))
+    return specimen
 
 
 def _in_one_piece(specimen: Specimen) -> Specimen:

@@ -6,6 +6,7 @@ cannot use, or raises `ShapegasError`. A writer is `write(path, specimens)`.
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -28,19 +29,24 @@ class Format:
     frame: Frame = Frame.UNSTATED  # which way y must point in a written file
     single: bool = False  # a file holds one specimen
     keeps: tuple[str, ...] = ()  # what a written file holds besides names and coordinates
+    each_suffix: str = ""  # of the files in a folder, if the program needs another
 
     @property
     def module(self) -> ModuleType:
         return import_module(f"shapegas.formats.{self.module_name}")
 
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
+PICTURES = (
+    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp"),
+    *(".heic", ".heif", ".hif", ".avif"),
+)
+_IMAGES = Format("images", PICTURES, Kind.PICTURE)
 _MESHES = (".ply", ".stl", ".obj", ".off", ".vtk", ".vtp")
 SLICES = (".dcm", ".dicom", ".ima")  # a folder of these is one input
 _ITK = Format("scans.itk_volumes", (".mha", ".mhd", *SLICES), Kind.SCAN)
 
 READERS = (
-    Format("images", _PICTURES, Kind.PICTURE),
+    _IMAGES,
     Format("scans.meshes", _MESHES, Kind.SCAN),
     Format("scans.volumes", (".nii", ".nii.gz", ".nrrd", ".seg.nrrd", ".nhdr"), Kind.SCAN),
     _ITK,
@@ -51,14 +57,17 @@ READERS = (
     Format("annotations.json_files", (".json", ".mrk.json")),
     Format("landmarks.pts", (".pts",)),
     Format("landmarks.asf", (".asf",)),
+    Format("landmarks.meshlab", (".pp",)),
+    Format("landmarks.amira", (".am", ".landmarkascii", ".landmarks")),
+    Format("annotations.xml_files", (".xml",)),
     Format("annotations.imagej", (".roi", ".zip")),
     Format("annotations.svg", (".svg",)),
     Format("annotations.chc", (".chc",)),
     Format("landmarks.particles", (".particles",)),
-    Format("tables.point_tables", (".csv", ".tsv", ".xlsx", ".xlsm"), Kind.TABLE),
+    Format("tables.point_tables", (".csv", ".dlc.csv", ".tsv", ".xlsx", ".xlsm"), Kind.TABLE),
     Format(
         "landmarks.text_files",
-        (".txt", ".xy", ".xyz", ".dat", ".morphoj", ".morphoj.txt"),
+        (".txt", ".xy", ".xyz", ".dat", ".morphoj", ".morphoj.txt", ".stereomorph.txt"),
         Kind.TABLE,
     ),
 )
@@ -71,6 +80,16 @@ WRITERS = (
     Format("landmarks.slicer", (".mrk.json",), keeps=("labels", "curves", "frame")),
     Format("landmarks.pts", (".pts",), frame=Frame.Y_DOWN, single=True),
     Format("landmarks.particles", (".particles",), single=True),
+    Format("annotations.dlib", (".xml",), frame=Frame.Y_DOWN, keeps=("labels", "photo")),
+    Format("tables.deeplabcut", (".dlc.csv",), frame=Frame.Y_DOWN, keeps=("labels", "photo")),
+    Format(
+        "landmarks.stereomorph",
+        (".stereomorph.txt",),
+        frame=Frame.Y_DOWN,
+        single=True,
+        keeps=("labels", "curves", "scale"),
+        each_suffix=".txt",
+    ),
     Format("annotations.svg", (".svg",), frame=Frame.Y_DOWN, keeps=("labels", "curves")),
     Format("scans.meshes", _MESHES, Kind.SCAN, single=True, keeps=("surface", "frame")),
 )
@@ -94,7 +113,21 @@ def stem(path: Path) -> str:
 
 
 def reader_of(path: Path) -> Format | None:
-    return _READER_OF.get(suffix_of(path.name)) or (_ITK if path.is_dir() else None)
+    suffix = suffix_of(path.name)
+    if (
+        suffix in SLICES
+        and path.is_file()
+        and _is_radiograph(path.absolute(), path.stat().st_mtime)
+    ):
+        return _IMAGES
+    return _READER_OF.get(suffix) or (_ITK if path.is_dir() else None)
+
+
+@lru_cache(maxsize=100_000)
+def _is_radiograph(path: Path, modified: float) -> bool:
+    from shapegas.pictures.radiographs import is_radiograph
+
+    return is_radiograph(path)
 
 
 def kind_of(path: Path) -> Kind | None:

@@ -5,24 +5,32 @@ Most resolutions are a program's default or a camera's advice to the printer, an
 
 from typing import Any
 
+import numpy as np
 from PIL import ExifTags
 
+from shapegas.arrays import Array
 from shapegas.pictures.decoding import PillowReader, TiffReader
+from shapegas.pictures.radiographs import DicomReader
+from shapegas.pictures.units import INCH, MILLIMETRES
 
-_INCH = 25.4
-_MILLIMETRES = {"m": 1e3, "cm": 10, "mm": 1, "nm": 1e-6, "inch": _INCH} | dict.fromkeys(
-    ("um", "µm", "μm", r"\u00B5m", "micron", "microns"), 1e-3
-)
 _PER_INCH = {2: 1, 3: 2.54}  # by TIFF's ResolutionUnit
 _DEFAULT_DPI = (72, 96)
+_MOST_OBLONG = 20
 _SCANNER_DPI = 590  # cameras and editors stay below 600
 
 
 def length_per_pixel(opened: PillowReader, unit: str) -> float | None:
-    """From a calibration by ImageJ or OME, or a scanner's resolution. Pixels must be square."""
-    across, down = _in_tiff(opened.file) if isinstance(opened, TiffReader) else _in_other(opened)
-    square = abs(down - across) < 1e-3 * across
-    return across / _MILLIMETRES[unit] if square and unit in _MILLIMETRES else None
+    """Of the shorter side, as ImageJ, OME or DICOM calibrated it, or a scanner resolved it."""
+    shorter = min(_measured(opened))
+    return shorter / MILLIMETRES[unit] if shorter > 0 and unit in MILLIMETRES else None
+
+
+def voxel_size(opened: PillowReader) -> Array | None:
+    """In millimetres, for a stack that ImageJ calibrated."""
+    stated = (isinstance(opened, TiffReader) and opened.file.imagej_metadata) or {}
+    depth = float(stated.get("spacing", 0)) * MILLIMETRES.get(stated.get("unit", ""), 0)
+    size = np.array([*_measured(opened), depth])
+    return size if (size > 0).all() else None
 
 
 def stated_resolution(opened: PillowReader) -> float | None:
@@ -34,13 +42,27 @@ def stated_resolution(opened: PillowReader) -> float | None:
 
 
 def pixel_aspect(opened: PillowReader) -> float:
-    """A pixel's height over its width."""
+    """An upright pixel's height over its width. A screen's resolution says nothing of it."""
+    stated = _stated(opened)
     is_ome = isinstance(opened, TiffReader) and opened.file.is_ome
-    width, height = _in_tiff(opened.file) if is_ome else _stated(opened)[::-1]
-    return height / width if width > 0 and height > 0 else 1.0
+    width, height = _measured(opened) if is_ome or not any(stated) else stated[::-1]
+    aspect = height / width if width > 0 and height > 0 else 1.0
+    if not 1.002 < max(aspect, 1 / aspect) < _MOST_OBLONG:
+        return 1.0
+    if {round(count) for count in stated} & {1, *_DEFAULT_DPI} and not any(_measured(opened)):
+        return 1.0
+    return 1 / aspect if opened.orientation > 4 else aspect
+
+
+def _measured(opened: PillowReader) -> tuple[float, float]:
+    if isinstance(opened, DicomReader):
+        return opened.spacing
+    return _in_tiff(opened.file) if isinstance(opened, TiffReader) else _in_other(opened)
 
 
 def _stated(opened: PillowReader) -> tuple[float, float]:
+    if isinstance(opened, DicomReader):
+        return 0, 0
     if isinstance(opened, TiffReader):
         return opened.file.pages[0].resolution
     across, down = opened.file.info.get("dpi", (0, 0))
@@ -54,14 +76,14 @@ def _in_tiff(file: Any) -> tuple[float, float]:
 
         pixels = fromstring(file.ome_metadata).find(".//{*}Pixels")
         across, down = (
-            float(pixels.get(key, 0)) * _MILLIMETRES.get(pixels.get(key + "Unit", "µm"), 0)
+            float(pixels.get(key, 0)) * MILLIMETRES.get(pixels.get(key + "Unit", "µm"), 0)
             for key in ("PhysicalSizeX", "PhysicalSizeY")
         )
         return across, down
     if "XResolution" not in page.tags or min(page.resolution) <= 0:
         return 0, 0
-    unit = _MILLIMETRES.get((file.imagej_metadata or {}).get("unit", ""), 0)
-    if unit not in (0, _INCH):
+    unit = MILLIMETRES.get((file.imagej_metadata or {}).get("unit", ""), 0)
+    if unit not in (0, INCH):
         return unit / page.resolution[0], unit / page.resolution[1]
     per_inch = _PER_INCH.get(page.resolutionunit, 1 if unit else 0)
     tags = {tag.name: tag.value for tag in page.tags} | page.tags.valueof("ExifTag", {})
@@ -83,9 +105,9 @@ def _if_scanned(
     from_camera = tags.keys() & {"ExposureTime", "FNumber", "FocalLength"}
     if from_camera or not min(dpi) > 1 or round(dpi[0]) in _DEFAULT_DPI:
         return 0, 0
-    width, height = sorted(count * _INCH / dpi[0] for count in size)
+    width, height = sorted(count * INCH / dpi[0] for count in size)
     whole_page = 205 < width < 220 and 275 < height < 300  # A4 or Letter
     named = any("scan" in str(tags.get(key)).lower() for key in ("Make", "Model", "Software"))
     return (
-        (_INCH / dpi[0], _INCH / dpi[1]) if whole_page or named or dpi[0] > _SCANNER_DPI else (0, 0)
+        (INCH / dpi[0], INCH / dpi[1]) if whole_page or named or dpi[0] > _SCANNER_DPI else (0, 0)
     )

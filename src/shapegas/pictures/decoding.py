@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache, partial
 from io import BufferedReader
 from pathlib import Path
@@ -20,8 +20,8 @@ from PIL.WebPImagePlugin import WebPImageFile
 
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
-from shapegas.pictures.crops import Cropper, upright
-from shapegas.pictures.pixels import eight_bit, finite, is_labelled
+from shapegas.pictures.crops import Cropper
+from shapegas.pictures.pixels import is_labelled
 
 MOST_PIXELS = 300_000_000
 MOST_PAGES = 10_000
@@ -36,6 +36,19 @@ _PILLOW_FORMATS: dict[bytes, Any] = {
     b"GI": GifImageFile,
     b"RI": WebPImageFile,
 }
+
+
+def pillow_format(start: bytes) -> Any:
+    """The class that reads a file which starts so, if there is one."""
+    if start[4:8] != b"ftyp":
+        return _PILLOW_FORMATS.get(start[:2])
+    if b"avi" in start[8 : int.from_bytes(start[:4])]:
+        from PIL.AvifImagePlugin import AvifImageFile
+
+        return AvifImageFile
+    from pillow_heif import HeifImageFile
+
+    return HeifImageFile
 
 
 @contextmanager
@@ -68,7 +81,7 @@ class PillowReader:
         # No path, or Pillow would map the file, and scramble a TIFF that is stored on its side.
         stream.seek(0)
         with _our_limit():
-            self.file: Any = _PILLOW_FORMATS[stream.peek()[:2]](stream)
+            self.file: Any = pillow_format(stream.peek())(stream)
 
     @property
     def is_jpeg(self) -> bool:
@@ -85,7 +98,7 @@ class PillowReader:
 
     def size(self, page: int = 0) -> tuple[int, int]:
         width, height = self.file.size
-        _check_size(width, height)
+        check_size(width, height)
         return (height, width) if self.orientation > 4 else (width, height)
 
     def pixels(self, page: int, indices: bool = False) -> Array:
@@ -93,7 +106,7 @@ class PillowReader:
         image = self.file
         with _our_limit():
             image.seek(page)
-        _check_size(*image.size)
+        check_size(*image.size)
         _allocate(image)
         ImageOps.exif_transpose(image, in_place=True)
         clear = image.has_transparency_data
@@ -129,8 +142,12 @@ class TiffReader(PillowReader):
     def size(self, page: int = 0) -> tuple[int, int]:
         tiff = self.file.pages[page]
         size = tiff.imagewidth, tiff.imagelength
-        _check_size(size[0], size[1] * tiff.imagedepth * -(-tiff.samplesperpixel // 4))
+        check_size(size[0], size[1] * tiff.imagedepth * -(-tiff.samplesperpixel // 4))
         return size[::-1] if tiff.tags.valueof("Orientation", 1) > 4 else size
+
+    @property
+    def orientation(self) -> int:
+        return int(self.file.pages[0].tags.valueof("Orientation", 1))
 
     def pixels(self, page: int, indices: bool = False) -> Array:
         self.size(page)
@@ -147,20 +164,6 @@ class TiffReader(PillowReader):
         ]
 
 
-@contextmanager
-def open_file(path: Path) -> Iterator[PillowReader]:
-    with ExitStack() as stack:
-        with decoding():
-            stream = stack.enter_context(path.open("rb"))
-            start = stream.peek()[:2]
-            if not start:
-                raise ShapegasError("the file is empty")
-            if start not in _PILLOW_FORMATS:
-                raise ShapegasError("it is not a PNG, JPEG, TIFF, BMP, GIF or WebP picture")
-            opened = (TiffReader if start in (b"II", b"MM") else PillowReader)(path, stream)
-        yield opened
-
-
 def decode_jpeg(path: Path, shrink: int) -> Image.Image:
     """As it is stored, whatever its orientation."""
     with decoding(), _our_limit():
@@ -171,38 +174,6 @@ def decode_jpeg(path: Path, shrink: int) -> Image.Image:
         return image if image.mode in ("L", "RGB") else image.convert("RGB")
 
 
-def size_of(path: Path) -> tuple[int, int]:
-    """Width and height, after EXIF rotation."""
-    with open_file(path) as opened, decoding():
-        return opened.size()
-
-
-def load_image(path: Path, page: int, longest: int | None) -> Image.Image:
-    """In 8 bits, upright, and at most `longest` pixels a side."""
-    with open_file(path) as opened, decoding():
-        size = opened.size(page)
-        if opened.is_jpeg:
-            shrink = max(max(size) // (longest or max(size)), 1)
-            return resized(upright(decode_jpeg(path, shrink), opened.orientation), size, longest)
-        return resized(for_display(opened.pixels(page)), size, longest)
-
-
-def resized(image: Image.Image, size: tuple[int, int], longest: int | None) -> Image.Image:
-    ratio = max(max(size) / (longest or max(size)), 1)
-    width, height = (max(round(side / ratio), 1) for side in size)
-    return image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
-
-
-def for_display(pixels: Array) -> Image.Image:
-    """Small labels are made visible, and what is transparent becomes grey."""
-    pixels = finite(np.atleast_3d(pixels))
-    pixels = eight_bit(pixels if pixels.max() >= 64 else pixels.astype(np.float32))
-    image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
-    if not image.has_transparency_data:
-        return image
-    return Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
-
-
 def _allocate(image: ImageFile) -> None:
     """Pillow holds a TIFF to its own limit of pixels only if it must set the memory aside."""
     if isinstance(image, TiffImageFile):
@@ -210,7 +181,7 @@ def _allocate(image: ImageFile) -> None:
         image.im = Image.new(image.mode, stored, None).im
 
 
-def _check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int) -> None:
     if width * height > MOST_PIXELS:
         raise ShapegasError(
             f"it has more than {MOST_PIXELS // 10**6} megapixels, which is the limit"

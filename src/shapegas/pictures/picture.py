@@ -52,13 +52,13 @@ class Picture:
         """As an annotation gave it, or as the file has it, if that is there."""
         if self.size or self.path is None or not self.exists:
             return self.size
-        from shapegas.pictures.decoding import size_of
+        from shapegas.pictures.loading import size_of
 
         return size_of(self.path)
 
     def rgb(self, longest: int | None = None) -> Array:
         """(rows, columns, 3) in 8 bits, upright, and at most `longest` pixels a side."""
-        from shapegas.pictures.decoding import for_display, load_image, resized
+        from shapegas.pictures.loading import for_display, load_image, resized
 
         if self.array is not None:
             image = for_display(self.array)

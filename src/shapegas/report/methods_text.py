@@ -62,6 +62,7 @@ def _finding(study: Study) -> str:
         "Each object in an image was a specimen.": options.objects == "all",
         f"Objects of under {options.min_size or 0:g} pixels were ignored.": options.min_size,
         "Holes and cavities were filled.": options.holes == "fill",
+        f"The files' points were taken as {options.points}.": options.points != "auto",
         "The curves were treated as open.": options.open,
     }
     return " ".join(sentence for sentence, holds in sentences.items() if holds)

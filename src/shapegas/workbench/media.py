@@ -11,7 +11,7 @@ from PIL import Image
 
 from shapegas.errors import ShapegasError
 from shapegas.geometry.meshes import closest_points
-from shapegas.pictures.decoding import load_image
+from shapegas.pictures.loading import load_image
 from shapegas.pictures.picture import Picture
 from shapegas.specimen import Specimen
 from shapegas.workbench.catalogue import Catalogue

@@ -100,5 +100,7 @@ def loosest(name: str) -> str:
 
 
 def labels_from(names: Sequence[str]) -> tuple[str, ...]:
-    """Points' own names, where those tell them apart; otherwise their numbers."""
-    return tuple(names) if len(set(names) - {""}) == len(names) else numbering(len(names))
+    """Points' own names. One that has none gets its number, as do all if they have just one."""
+    if len(set(names)) == 1 < len(names):
+        return numbering(len(names))
+    return tuple(unique(name or number for name, number in zip(names, numbering(len(names)))))

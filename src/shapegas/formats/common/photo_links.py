@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from shapegas.formats.common.names import loosest
 from shapegas.formats.common.points import all_points
-from shapegas.formats.registry import Kind, kind_of, stem
+from shapegas.formats.registry import PICTURES, SLICES, Kind, kind_of, stem
 from shapegas.pictures.picture import Picture
 from shapegas.specimen import Entry, Frame, Specimen
 
@@ -19,11 +19,24 @@ def photo_named(name: str, annotation: Path, size: tuple[int, int] | None = None
     A full path is another computer's, so only its last part counts.
     """
     given = PureWindowsPath(name.replace("\0", "")[-1000:])
-    if kind_of(Path(given.name)) is not Kind.PICTURE or max(map(len, given.parts)) > 120:
+    if given.suffix.lower() not in (*PICTURES, *SLICES) or max(map(len, given.parts)) > 120:
         return None
     folder = annotation.parent.absolute()
     path = folder.joinpath(*given.parts)
     return Picture(path if not given.anchor and path.is_file() else folder / given.name, size)
+
+
+def photo_file(specimen: Specimen) -> str:
+    """For a format that knows its specimens only by their pictures."""
+    photo = specimen.picture
+    return photo.path.as_posix() if photo and photo.path else f"{specimen.name}.jpg"
+
+
+def photo_called(name: str, folder: Path) -> Picture | None:
+    """The picture in this folder that has this name, with any suffix."""
+    suffixes = (case for suffix in PICTURES for case in (suffix, suffix.upper()))
+    paths = (folder / (name + suffix) for suffix in suffixes)
+    return next((Picture(path) for path in paths if path.is_file()), None)
 
 
 class PhotoIndex:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,11 @@ import numpy as np
 from shapegas.arrays import Array, Points, Shapes
 from shapegas.errors import ShapegasError
 from shapegas.formats.common import limits
+from shapegas.geometry.superimpose import centroid_size, preshape, superimpose
 from shapegas.specimen import Specimen, Surface
+
+ALIKE = 0.4  # a Procrustes distance; points in different orders lie about 1 apart
+DIGITS = 9
 
 
 def all_points(specimen: Specimen) -> Points:
@@ -75,6 +80,31 @@ def stacked(specimens: Sequence[Specimen]) -> Shapes:
                 "run `shapegas build` first, and convert its results"
             )
     return np.array(shapes, float)
+
+
+def distance(shapes: Array, target: Points) -> Array:
+    """The full Procrustes distance, with a reflection if that fits better."""
+    mirror = np.where(np.arange(target.shape[1]) == 0, -1, 1)
+    target = preshape(target)
+    fits = (superimpose(preshape(some), target) for some in (shapes, shapes * mirror))
+    return np.minimum(*(np.linalg.norm(fit - target, axis=(-2, -1)) for fit in fits))
+
+
+def are_alike(shapes: Shapes) -> bool:
+    """Whether most have their points in one order."""
+    shapes = shapes[centroid_size(shapes) > 0]
+    pairs = pairwise(shapes)
+    return len(shapes) > 1 and bool(np.median([distance(a, b) for a, b in pairs]) < ALIKE)
+
+
+def rounded(points: Points) -> Points:
+    """To so many significant digits, and without what is only the noise of arithmetic."""
+    known = np.nan_to_num(points)
+    extent = np.ptp(known) if known.size else 0
+    if not 1e-9 < extent < 10.0**DIGITS:
+        return points
+    factor = 10 ** (DIGITS - 1 - np.floor(np.log10(abs(known).clip(extent / 1000, extent))))
+    return np.rint(points * factor) / factor + 0.0
 
 
 def in_space(points: Points) -> Points:

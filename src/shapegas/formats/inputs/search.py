@@ -10,7 +10,9 @@ from pathlib import Path
 
 from shapegas.errors import ShapegasError
 from shapegas.formats.common import limits
+from shapegas.formats.landmarks.text_files import is_annotation
 from shapegas.formats.registry import SLICES, Kind, kind_of, stem
+from shapegas.formats.unread import unread_format, why_unread
 from shapegas.runtime.publish import is_ours
 from shapegas.wording import natural_order
 
@@ -18,6 +20,7 @@ Place = str | PathLike[str]
 
 RESULT_FILES = frozenset({"landmarks.csv", "specimens.csv", "scores.csv", "modes.csv"})
 _SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__"})
+_NEVER_INPUT = (".md", ".rst", ".docx", ".html", ".log", ".mtl", ".raw", ".zraw")
 
 
 @dataclass
@@ -42,9 +45,14 @@ def find_files(places: Iterable[Place]) -> Found:
         if not wanted:
             results = path / "landmarks.csv"
             hint = f" but earlier results: to use those, name {results}" if results.exists() else ""
+            if unread := next(filter(unread_format, inside), None) or _only_strangers(inside):
+                hint = hint or f" that can be read ({unread.name}: {why_unread(unread)})"
             raise ShapegasError(f"{path} holds no images, outlines, scans or landmarks{hint}")
+        wanted |= _unread_among(inside, wanted)
         found.files += [file for file in inside if file in wanted]
-        found.passed_over += [file for file in inside if file not in wanted and _is_news(file)]
+        found.passed_over += [
+            file for file in inside if file not in wanted and _is_news(file) and not is_ours(file)
+        ]
     first_mentions: dict[Path, Path] = {}
     for file in found.files:
         first_mentions.setdefault(file.parent.resolve() / file.name, file)
@@ -55,9 +63,29 @@ def find_files(places: Iterable[Place]) -> Found:
 
 
 def find_pictures(places: Place | Iterable[Place]) -> list[Path]:
-    """The pictures among these files, folders and patterns, whatever lies beside them."""
+    """The pictures among these files, folders and patterns, even in a format that is not read."""
     found = find_files([places] if isinstance(places, str | PathLike) else places)
-    return [file for file in found.files if kind_of(file) is Kind.PICTURE]
+    return [file for file in found.files if _kind_even_if_unread(file) is Kind.PICTURE]
+
+
+def _kind_even_if_unread(file: Path) -> Kind | None:
+    unread = unread_format(file)
+    return kind_of(file) or (unread.kind if unread else None)
+
+
+def _unread_among(files: list[Path], wanted: set[Path]) -> set[Path]:
+    """Pictures among pictures, and scans among scans, count as specimens that were skipped."""
+    others = [file for file in files if file not in wanted and unread_format(file)]
+    if not others:
+        return set()
+    media = {kind_of(file) for file in wanted} & {Kind.PICTURE, Kind.SCAN}
+    twins = {file.with_name(stem(file)) for file in wanted}  # cameras save raw and JPEG together
+    alone = (file for file in others if file.with_suffix("") not in twins and not kind_of(file))
+    return {file for file in alone if _kind_even_if_unread(file) in media}
+
+
+def _only_strangers(files: list[Path]) -> Path | None:
+    return None if any(map(kind_of, files)) else next(filter(_is_news, files), None)
 
 
 def _listing(path: Path) -> list[Path]:
@@ -115,7 +143,9 @@ def _wanted(files: list[Path], root: Path) -> set[Path]:
         scans = {file for file in wanted if kinds[file] is Kind.SCAN}
         stems = Counter(file.with_name(stem(file)) for file in scans)
         return {f for f in scans if stems[f.with_name(stem(f))] == 1 or not is_ours(f)} or scans
-    return {file for file in wanted if kinds[file] is not Kind.TABLE or Kind.PICTURE not in present}
+    if Kind.PICTURE not in present:
+        return wanted
+    return {file for file in wanted if kinds[file] is not Kind.TABLE or is_annotation(file)}
 
 
 def _holds_results(folder: Path) -> bool:
@@ -126,26 +156,14 @@ def _holds_results(folder: Path) -> bool:
 
 def _is_news(file: Path) -> bool:
     """Whether a user could have expected this file to be read."""
-    quiet = (
-        ".md",
-        ".rst",
-        ".pdf",
-        ".docx",
-        ".html",
-        ".npz",
-        ".raw",
-        ".zraw",
-        ".gz",
-        ".mtl",
-        ".log",
-    )
-    ordinary = file.suffix.lower() in quiet or kind_of(file) is Kind.TABLE
-    return not ordinary and not _holds_results(file.parent)
+    return file.suffix.lower() not in _NEVER_INPUT and not _holds_results(file.parent)
 
 
 def _join_slices(found: Found) -> None:
     """Several DICOM files in one folder are read as that folder."""
-    slices = {file for file in found.files if file.suffix.lower() in SLICES}
+    slices = {
+        file for file in found.files if file.suffix.lower() in SLICES and kind_of(file) is Kind.SCAN
+    }
     counts = Counter(file.parent for file in slices)
     folders = {file: file.parent for file in slices if counts[file.parent] > 1}
     found.files = list(dict.fromkeys(folders.get(file, file) for file in found.files))

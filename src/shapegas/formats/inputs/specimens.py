@@ -84,11 +84,17 @@ def name_specimens(
     )
 
 
-def read_named_points(source: Any) -> list[Specimen]:
+def read_named_points(source: Any, frame: str | None = None) -> list[Specimen]:
     """Landmarks from files, an array or `{specimen: {label: point}}`. A bad file is an error."""
     if isinstance(source, Mapping):
         return [in_memory.with_landmarks(str(name), points) for name, points in source.items()]
-    entries = read_inputs(source).entries
+    options, items = ReadOptions(frame=frame), named_items(source)
+    if all(_is_place(item) for _, item in items):
+        found = find_files(item for _, item in items)
+        read = read_files(found, options, SERIAL, as_written=False, bare="named")[0]
+        entries = name_specimens(read, options).entries
+    else:
+        entries = read_inputs(source).entries
     specimens = [e for e in entries if isinstance(e, Specimen) and e.landmarks is not None]
     sources = {specimen.source for specimen in specimens}
     for entry in entries:

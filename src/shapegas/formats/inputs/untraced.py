@@ -12,6 +12,8 @@ import numpy as np
 from shapegas.errors import ShapegasError
 from shapegas.formats.inputs.search import find_pictures
 from shapegas.formats.inputs.specimens import name_specimens
+from shapegas.formats.registry import kind_of
+from shapegas.formats.unread import unread_format, why_unread
 from shapegas.options import ReadOptions
 from shapegas.pictures.picture import Picture
 from shapegas.runtime.workers import Workers
@@ -60,6 +62,8 @@ def _from_file(options: ReadOptions, file: tuple[str, Path]) -> list[Entry]:
     from shapegas.formats.images import untraced
 
     source, path = file
+    if not kind_of(path) and unread_format(path):
+        return [Skipped(path.stem, source, why_unread(path))]
     try:
         return [replace(page, source=source) for page in untraced(path, options.unit)]
     except ShapegasError as error:

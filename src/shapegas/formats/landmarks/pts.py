@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shapegas.errors import ShapegasError
 from shapegas.formats.common.names import labels_from, numbering
-from shapegas.formats.common.points import all_points
+from shapegas.formats.common.points import all_points, rounded
 from shapegas.formats.common.text import point_lines, read_lines, to_count, to_points, write_lines
 from shapegas.formats.registry import stem
 from shapegas.options import ReadOptions
@@ -28,7 +28,7 @@ def read(path: Path, options: ReadOptions) -> list[Specimen]:
     else:
         count, split = to_count(text, first), [(n, line.rsplit(maxsplit=3)) for n, line in body]
         points = to_points([(n, " ".join(words[-3:])) for n, words in split], (3,))
-        labels = labels_from(["".join(words[:-3]) for _, words in split])
+        labels = labels_from([" ".join(words[:-3]) for _, words in split])
     if len(points) != count or not count:
         raise ShapegasError(f"line {first} promises {count} points, and {len(points)} follow")
     if points.shape[1] == 2:
@@ -43,7 +43,7 @@ def write(path: Path, specimens: Sequence[Specimen]) -> None:
             "version: 1",
             f"n_points: {len(points)}",
             "{",
-            *point_lines(points + 1, "nan"),
+            *point_lines(rounded(points + 1), "nan"),
             "}",
         ]
     else:

@@ -19,7 +19,8 @@ from shapegas.formats.common.text import Row, quoted, read_text, to_numbers
 from shapegas.formats.registry import stem
 from shapegas.formats.tables.cells import Sheet
 from shapegas.options import ReadOptions
-from shapegas.specimen import Curve, Entry, Frame, Specimen
+from shapegas.specimen import Curve, Frame, Specimen
+from shapegas.wording import listed
 
 Markup = dict[str, Any]
 
@@ -29,6 +30,7 @@ SCHEMA = (
     "Schema/markups-schema-v1.0.3.json#"
 )
 SYSTEMS = {"RAS": Frame.RAS, "0": Frame.RAS, "LPS": Frame.LPS, "1": Frame.LPS}
+UNIT = "mm"  # of all that Slicer writes, unless the file says otherwise
 CURVES = {"Curve": False, "ClosedCurve": True}
 COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
 
@@ -53,7 +55,8 @@ def read(path: Path, options: ReadOptions) -> list[Specimen]:
         raise ShapegasError("it has no rows with an x, a y and a z")
     # Slicer 5 adds two fields. The first is the point's status, in which 2 means placed.
     unplaced = [len(cells) == 16 and cells[14] in ("0", "1", "3") for _, cells in rows]
-    specimen = Specimen(stem(path), str(path), frame=_frame(settings["coordinatesystem"]))
+    frame = _frame(settings["coordinatesystem"])
+    specimen = Specimen(stem(path), str(path), frame=frame, scale=1.0, unit=UNIT)
     return [_with_rows(specimen, columns, rows, unplaced, options)]
 
 
@@ -68,7 +71,8 @@ def from_export(table: Sheet, options: ReadOptions) -> list[Specimen]:
         raise ShapegasError("it has a header, but no rows")
     columns = ["label", "x", "y", "z", *map(str.lower, header[4:])]
     unplaced = [dict(zip(columns, cells)).get("defined") == "0" for _, cells in rows]
-    specimen = Specimen(table.name, str(table.path), frame=_frame("".join(header[1:4])))
+    frame = _frame("".join(header[1:4]))
+    specimen = Specimen(table.name, str(table.path), frame=frame, scale=1.0, unit=UNIT)
     return [_with_rows(specimen, columns, rows, unplaced, options)]
 
 
@@ -88,7 +92,7 @@ def _with_rows(
     points[unplaced] = np.nan
     labels = labels_from([dict(zip(columns, cells)).get("label", "") for _, cells in rows])
     specimen = replace(specimen, landmarks=points, labels=labels)
-    return _flat(specimen) if options.dimensions == 2 else specimen
+    return replace(_flat(specimen), scale=None, unit="") if options.dimensions == 2 else specimen
 
 
 def from_json(document: Markup, path: Path, options: ReadOptions) -> list[Specimen]:
@@ -107,11 +111,13 @@ def from_json(document: Markup, path: Path, options: ReadOptions) -> list[Specim
         if options.dimensions == 2 or markup.get("dimensions") == 2:
             specimen = _flat(specimen)
         specimens[name] = _joined(specimens[name], specimen) if name in specimens else specimen
-    return list(specimens.values())
+    others = {str(m["type"]) for m in document["markups"]} - {"Fiducial", *CURVES}
+    notes = (f"passed over in its file: {listed(sorted(others))}",) if others else ()
+    return [replace(specimen, notes=notes) for specimen in specimens.values()]
 
 
 def _from_markup(markup: Markup, name: str, path: Path) -> Specimen:
-    unit = markup.get("coordinateUnits") or ""
+    unit = markup.get("coordinateUnits") or ("" if "specimen" in markup else UNIT)
     unit = str(unit[0] if isinstance(unit, list) else unit)
     frame = _frame(markup.get("coordinateSystem", "LPS"))
     specimen = Specimen(name, str(path), frame=frame, scale=1.0 if unit else None, unit=unit)
@@ -147,21 +153,6 @@ def _flat(specimen: Specimen) -> Specimen:
     if flattened(all_points(specimen)).shape[1] == 3:
         raise ShapegasError("it is not 2D: its z is not always 0")
     return replace(moved(in_frame(specimen, Frame.LPS), flattened), frame=Frame.UNSTATED)
-
-
-def with_shared_labels(entries: list[Entry], as_written: bool) -> list[Entry]:
-    """Slicer labels points after their list (skull3-1, skull3-2), so only the order is shared."""
-    markups = [e for e in entries if isinstance(e, Specimen) and e.frame in SYSTEMS.values()]
-    layouts = {markup.labels for markup in markups if markup.labels}
-    if not all(re.fullmatch(r"(.+-)?\d+", label) for labels in layouts for label in labels):
-        return entries
-    lists = {label.rpartition("-")[0] for labels in layouts for label in labels}
-    # Deleting a point and placing it again leaves a gap in the numbers.
-    gapped = len(set(map(frozenset, layouts))) > 1 and len(set(map(len, layouts))) == 1
-    if not gapped and (lists == {""} or (len(layouts) == 1 and as_written)):
-        return entries
-    ordered = {id(one): replace(one, labels=numbering(len(one.labels))) for one in markups}
-    return [ordered.get(id(entry), entry) for entry in entries]
 
 
 def write(path: Path, specimens: Sequence[Specimen]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK
 
+from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.formats.registry import stem
 from shapegas.formats.scans.voxels import Volume, require_beside, require_one_volume, specimen_of
@@ -65,11 +66,11 @@ def _load_dicom(files: list[str]) -> Volume:
         raise ShapegasError("it is a single slice: give the folder of the whole series")
     require_one_volume((columns, rows, frames * len(files)), first.GetNumberOfComponents())
     if len(files) == 1:
-        return _volume(first)
+        return _volume(first, "mm")
     reader = SimpleITK.ImageSeriesReader()
     reader.SetFileNames(files)
     reader.MetaDataDictionaryArrayUpdateOn()
-    volume = _volume(reader)
+    volume = _volume(reader, "mm")
     if not all(reader.HasMetaDataKey(n, POSITION) for n in range(len(files))):
         raise ShapegasError("its slices do not say where they lie")
     places = [reader.GetMetaData(n, POSITION).split("\\") for n in range(len(files))]
@@ -91,12 +92,22 @@ def _opened(file: str, kind: str) -> SimpleITK.ImageFileReader:
     return reader
 
 
-def _volume(reader: SimpleITK.ImageFileReader | SimpleITK.ImageSeriesReader) -> Volume:
+def _volume(
+    reader: SimpleITK.ImageFileReader | SimpleITK.ImageSeriesReader, unit: str = ""
+) -> Volume:
     try:
         image = reader.Execute()
     except RuntimeError as error:
         raise ValueError("its voxels are missing or cut short") from error
-    axes = (np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing()).T
-    return Volume(
-        SimpleITK.GetArrayFromImage(image).T, axes, np.array(image.GetOrigin()), Frame.LPS
-    )
+    return Volume(SimpleITK.GetArrayFromImage(image).T, *_placed(image), Frame.LPS, unit=unit)
+
+
+def placement(path: Path, kind: str) -> tuple[Array, Array]:
+    """The axes and the origin, in LPS, from the header alone."""
+    return _placed(_opened(str(path), kind))
+
+
+def _placed(image: SimpleITK.Image | SimpleITK.ImageFileReader) -> tuple[Array, Array]:
+    spacing = image.GetSpacing()
+    axes = (np.reshape(image.GetDirection(), (len(spacing), -1)) * spacing).T
+    return axes[:3, :3], np.array(image.GetOrigin()[:3])

@@ -1,6 +1,6 @@
 """Meshes and point clouds: PLY, STL, OBJ and OFF, and through `vtk_meshes`, VTK and VTP.
 
-As in 3D Slicer, a mesh is in LPS unless its header says `SPACE=RAS`.
+As in 3D Slicer, a mesh is in LPS unless its header says `SPACE=RAS`, or the user does.
 """
 
 import re
@@ -14,6 +14,7 @@ import numpy as np
 import trimesh
 
 from shapegas.errors import ShapegasError
+from shapegas.formats.scans import binary_ply
 from shapegas.geometry.meshes import NO_FACES, decimated, merged, usable
 from shapegas.options import ReadOptions
 from shapegas.specimen import Frame, Specimen, Surface, axis_signs
@@ -29,9 +30,9 @@ def read(path: Path, options: ReadOptions) -> list[Specimen]:
     if not path.stat().st_size:
         raise ShapegasError("it is empty")
     with path.open("rb") as file:
-        frame = Frame.RAS if b"SPACE=RAS" in file.read(HEADER) else Frame.LPS
+        space = re.search(rb"SPACE=(RAS|LPS)", file.read(HEADER))
     written, stated = _load(path)
-    frame = stated or frame
+    frame = stated or Frame(space[1].decode() if space else options.frame or "LPS")
     broken = int((~np.isfinite(written.vertices)).any(axis=-1).sum())
     notes = (f"vertices left out because they are not numbers: {broken:,}",) if broken else ()
     surface = decimated(_tidy(written, path), partial(_reload, path.resolve()))
@@ -98,6 +99,8 @@ def _load(path: Path) -> tuple[Surface, Frame | None]:
 
 def _parse(content: bytes, kind: str) -> Surface:
     """All the file's parts as one. A texture that it links to is not opened."""
+    if kind == "PLY" and b"format binary" in content[:HEADER]:
+        return binary_ply.parse(content)
     stl_size = 84 + 50 * int.from_bytes(content[80:84], "little")
     if kind == "STL" and len(content) >= stl_size:
         content = bytes(80) + content[80:stl_size]

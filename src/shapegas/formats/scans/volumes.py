@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -20,7 +21,8 @@ from shapegas.formats.scans.voxels import (
     specimen_of,
 )
 from shapegas.options import ReadOptions
-from shapegas.specimen import Frame, Specimen
+from shapegas.pictures.units import MILLIMETRES
+from shapegas.specimen import Frame, Specimen, axis_signs
 from shapegas.wording import listed
 
 NRRD_SPACES = {  # each with the frame it is given in, and the sign of x there
@@ -45,9 +47,32 @@ def _load_nifti(path: Path) -> Volume:
     require_one_volume(image.shape[:3], prod(image.shape[3:]))
     voxels = np.asanyarray(image.dataobj).reshape(image.shape[:3])
     # Slicer shows every NIfTI file in millimetres.
-    millimetres = {"meter": 1e3, "micron": 1e-3}.get(image.header.get_xyzt_units()[0], 1)
-    affine = image.affine[:3] * millimetres
-    return Volume(voxels, affine[:, :3].T, affine[:, 3], Frame.RAS)
+    unit = image.header.get_xyzt_units()[0]
+    affine = image.affine[:3] * MILLIMETRES.get(unit, 1)
+    volume = Volume(
+        voxels, affine[:, :3].T, affine[:, 3], Frame.RAS, unit="mm" * (unit != "unknown")
+    )
+    qform, sform = image.get_qform(coded=True)[0], image.get_sform(coded=True)[0]
+    if qform is None and sform is None:
+        return _as_in_itk(path, volume, "its header does not say where it lies")
+    if qform is not None and sform is not None and not np.allclose(qform, sform, atol=1e-3):
+        return _as_in_itk(path, volume, "the qform and the sform in its header disagree")
+    return volume
+
+
+def _as_in_itk(path: Path, volume: Volume, doubt: str) -> Volume:
+    """nibabel and ITK choose differently, and landmarks placed in Slicer follow ITK."""
+    from shapegas.formats.scans.itk_volumes import placement
+
+    try:
+        axes, origin = placement(path, "NiftiImageIO")
+    except ValueError:
+        return replace(volume, notes=(f"{doubt}, and ITK cannot read it; nibabel placed it",))
+    signs, note = (
+        axis_signs(Frame.LPS, Frame.RAS, 3),
+        f"{doubt}; it was placed as in ITK and Slicer",
+    )
+    return replace(volume, axes=axes * signs, origin=origin * signs, notes=(note,))
 
 
 def _load_nrrd(path: Path, options: ReadOptions) -> Volume:
@@ -67,7 +92,9 @@ def _load_nrrd(path: Path, options: ReadOptions) -> Volume:
     frame, sign = NRRD_SPACES.get(header.get("space", "").lower(), (Frame.LPS, 1))
     signs = np.array([sign, 1, 1])
     origin = header.get("space origin", 0) * signs
-    return Volume(voxels, axes[spatial] * signs, origin, frame, label)
+    units = set(header.get("space units") or header.get("units") or ()) - {""}
+    unit = units.pop() if len(units) == 1 else "mm" * ("Segment0_Name" in header)
+    return Volume(voxels, axes[spatial] * signs, origin, frame, label, unit)
 
 
 def _segment(

@@ -1,7 +1,7 @@
 """From a volume's voxels to the surface of its object, in world coordinates."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -29,6 +29,8 @@ class Volume:
     origin: Array
     frame: Frame
     label: int | None = None
+    unit: str = ""
+    notes: tuple[str, ...] = ()
 
 
 def specimen_of(
@@ -38,7 +40,8 @@ def specimen_of(
     volume = _loaded(load, kind)
     inside, notes = _object(volume, options)
     surface = decimated(_surface(volume, inside), partial(_reload, load, kind, options))
-    return Specimen(name, str(path), surface=surface, frame=volume.frame, notes=notes)
+    specimen = Specimen(name, str(path), surface=surface, frame=volume.frame, unit=volume.unit)
+    return replace(specimen, scale=1.0 if volume.unit else None, notes=volume.notes + notes)
 
 
 def require_beside(path: Path, linked: str) -> None:

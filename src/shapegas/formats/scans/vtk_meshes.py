@@ -42,7 +42,7 @@ def load(path: Path) -> tuple[Surface, Frame | None]:
     ):
         raise ValueError("VTK finds no whole mesh in it")
     space = found.GetFieldData().GetAbstractArray(SPACE)
-    is_ras = isinstance(space, vtkStringArray) and space.GetValue(0) == "RAS"
+    stated = space.GetValue(0) if isinstance(space, vtkStringArray) else ""
     if not isinstance(found, vtkPolyData):
         _require_sound(found, [found.GetCells()] if hasattr(found, "GetCells") else [])
         found = _filtered(vtkGeometryFilter(), found)
@@ -50,7 +50,7 @@ def load(path: Path) -> tuple[Surface, Frame | None]:
     corners = vtk_to_numpy(_filtered(vtkTriangleFilter(), found).GetPolys().GetConnectivityArray())
     faces = corners.reshape(-1, 3).copy() if len(corners) else NO_FACES
     vertices = vtk_to_numpy(found.GetPoints().GetData()).astype(float)
-    return Surface(vertices, faces), Frame.RAS if is_ras else None
+    return Surface(vertices, faces), Frame(stated) if stated in ("RAS", "LPS") else None
 
 
 def save(path: Path, surface: Surface, values: Mapping[str, Array]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from shapegas.arrays import Array, Points
 from shapegas.errors import ShapegasError
+from shapegas.formats.common.names import numbering
 from shapegas.formats.common.points import all_points, curve_numbers
 from shapegas.formats.common.text import NoShapes
 from shapegas.formats.tables.cells import Sheet, is_comment
@@ -16,9 +17,37 @@ from shapegas.formats.tables.long_rows import Rows, read_rows
 from shapegas.formats.tables.marks import marks_of, require_steady, with_marks
 from shapegas.formats.tables.roles import ColumnRoles, find_roles
 from shapegas.formats.tables.writing import Columns, unguarded, write_table
-from shapegas.specimen import Curve, Entry, Skipped, Specimen, Surface, specimens_among
+from shapegas.specimen import FEWEST_SPECIMENS, Curve, Entry, Skipped, Specimen, Surface
 
 POINTS_AT_ONCE = 1 << 20
+FEW_POINTS = 60  # so many with no labels may well be landmarks
+MOST_NUMBERED = 1000  # and more are not, unless the user says so
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class BarePoints:
+    """Points with no labels. What they are is decided when all the files have been read.
+
+    `numbers` come from a column that counts them, and so can show that one was deleted.
+    """
+
+    name: str
+    source: str
+    points: Points
+    groups: dict[str, str]
+    numbers: tuple[str, ...] = ()
+
+    def as_landmarks(self) -> Specimen:
+        distinct = len(set(self.numbers)) == len(self.points)
+        labels = self.numbers if distinct else numbering(len(self.points))
+        return Specimen(self.name, self.source, self.points, labels, groups=self.groups)
+
+    def as_outline(self) -> Entry:
+        """Or a point cloud."""
+        if self.points.shape[1] == 2:
+            return _outline(self.name, self.source, {"": self.points}, self.groups)
+        cloud = Surface(self.points, np.empty((0, 3), int))
+        return Specimen(self.name, self.source, surface=cloud, groups=self.groups)
 
 
 @dataclass
@@ -30,7 +59,7 @@ class _Record:
     parts: dict[str, list[slice]] = field(default_factory=dict)
 
 
-def read(table: Sheet, after: int, header: list[str], axes: list[int]) -> list[Entry]:
+def read(table: Sheet, after: int, header: list[str], axes: list[int]) -> list[Entry | BarePoints]:
     if not (head := table.head(after)):
         raise NoShapes("it has a header, but no rows")
     whole = [cells for _, cells in head if len(cells) > max(axes) and cells != header]
@@ -39,15 +68,20 @@ def read(table: Sheet, after: int, header: list[str], axes: list[int]) -> list[E
     records, varying = _records(rows, layout)
     if len(records) == 1 and (layout.name, layout.label, len(layout.axes)) == (None, None, 2):
         _require_one_outline(table, after, rows.points)
-    source, entries = str(table.path), []
+    source, entries = str(table.path), list[Entry | BarePoints]()
+    numbers = _numbers(table, after, layout, len(rows.points), len(records))
     headings, cells = [layout.header[n] for n in layout.steady], []
     known: dict[bytes, tuple[tuple[str, ...], int]] = {}
     for record in records:
         name = unguarded(record.name) or table.name
         groups = {heading: unguarded(record.steady[n]) for heading, n in varying.items()}
         own = {part: _rows(rows.points, spans) for part, spans in record.parts.items()}
+        if layout.label is None and own.keys() == {""}:
+            counted = tuple(n for span in record.parts[""] for n in numbers[span])
+            entries.append(BarePoints(name, source, own[""], groups, counted))
+            continue
         if layout.label is None or "" not in own:
-            entries.append(_unlabelled(name, source, own, groups))
+            entries.append(_outline(name, source, own, groups))
             continue
         order = _rows(rows.codes, record.parts[""])
         if (key := order.tobytes()) not in known:
@@ -57,8 +91,19 @@ def read(table: Sheet, after: int, header: list[str], axes: list[int]) -> list[E
             entries.append(Specimen(name, source, copy, labels, _curves(own), groups=groups))
             cells.append(dict(zip(headings, record.steady)))
     if headings and len(cells) == len(entries):
-        return [*with_marks(specimens_among(entries), cells)]
+        return [*with_marks([e for e in entries if isinstance(e, Specimen)], cells)]
     return entries
+
+
+def _numbers(table: Sheet, after: int, layout: ColumnRoles, count: int, shapes: int) -> list[str]:
+    """The cells of the column that counts each specimen's points, if they may be landmarks."""
+    if layout.counter is None or count > 3 * FEW_POINTS * shapes:
+        return []
+    try:
+        rows = read_rows(table, after, layout._replace(label=layout.counter))
+    except ShapegasError:
+        return []
+    return [rows.labels[code] for code in rows.codes] if len(rows.codes) == count else []
 
 
 def _records(rows: Rows, layout: ColumnRoles) -> tuple[list[_Record], dict[str, int]]:
@@ -150,10 +195,8 @@ def _curves(parts: dict[str, Points]) -> tuple[Curve, ...]:
     return tuple(Curve(points, not part.startswith("open")) for part, points in parts.items())
 
 
-def _unlabelled(name: str, source: str, parts: dict[str, Points], groups: dict[str, str]) -> Entry:
+def _outline(name: str, source: str, parts: dict[str, Points], groups: dict[str, str]) -> Entry:
     points = next(iter(parts.values()))
-    if points.shape[1] == 3 and "" in parts:
-        return Specimen(name, source, surface=Surface(points, np.empty((0, 3), int)), groups=groups)
     if np.isnan(points.sum()):
         return Skipped(name, source, "some points of its outline have an empty or missing value")
     if _in_raster_order(points):
@@ -180,8 +223,10 @@ def write(path: Path, specimens: Sequence[Specimen]) -> None:
     if labelled and len(labelled) < len(specimens):
         other = next(s.name for s in specimens if s.landmarks is None)
         raise ShapegasError(f"{labelled[0]} has landmarks and {other} none: convert them apart")
-    # Only a specimen of several parts needs the column that tells them apart.
+    # This column tells curves from each other, and from points that may be landmarks.
     in_parts = any(len(s.curves) > (0 if labelled else 1) for s in specimens)
+    counts = {len(curve.points) for one in specimens for curve in one.curves}
+    in_parts |= len(specimens) >= FEWEST_SPECIMENS and 0 < min(counts, default=0) <= FEW_POINTS
     write_table(path, _blocks(specimens, bool(labelled), in_parts))
 
 

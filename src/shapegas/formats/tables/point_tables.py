@@ -11,7 +11,7 @@ from shapegas.formats.common.names import numbering
 from shapegas.formats.common.text import NoShapes, Row, is_number, naming, to_number
 from shapegas.formats.landmarks import slicer
 from shapegas.formats.registry import stem
-from shapegas.formats.tables import long_table, wide_table
+from shapegas.formats.tables import deeplabcut, long_table, wide_table
 from shapegas.formats.tables.cells import (
     NAME_COLUMNS,
     Sheet,
@@ -21,16 +21,17 @@ from shapegas.formats.tables.cells import (
     with_row_names,
 )
 from shapegas.formats.tables.columns import named_axes
+from shapegas.formats.tables.long_table import BarePoints
 from shapegas.options import ReadOptions
 from shapegas.specimen import Entry
 
 
-def read(path: Path, options: ReadOptions) -> Sequence[Entry]:
+def read(path: Path, options: ReadOptions) -> Sequence[Entry | BarePoints]:
     """Every sheet of a workbook that holds coordinates is read."""
     tables = open_tables(path)
     if len(tables) == 1:
         return _from_table(replace(tables[0], name=stem(path)), options)
-    sheets: dict[str, Sequence[Entry]] = {}
+    sheets: dict[str, Sequence[Entry | BarePoints]] = {}
     for table in tables:
         with suppress(NoShapes), naming(f"sheet {table.name}"):
             sheets[table.name] = _from_table(table, options)
@@ -49,10 +50,12 @@ def read(path: Path, options: ReadOptions) -> Sequence[Entry]:
     return [entry for entries in sheets.values() for entry in entries]
 
 
-def _from_table(table: Sheet, options: ReadOptions) -> Sequence[Entry]:
+def _from_table(table: Sheet, options: ReadOptions) -> Sequence[Entry | BarePoints]:
     head = table.head()
     if slicer.is_export(head[0][1]):
         return slicer.from_export(table, options)
+    if deeplabcut.is_table(head):
+        return deeplabcut.from_table(table)
     for number, (line, header) in enumerate(head):
         if is_number(header[-1]):
             continue
@@ -80,7 +83,9 @@ def _header_end(head: list[Row], line: int, columns: list[int]) -> int:
     return below if is_units else line
 
 
-def _without_header(table: Sheet, head: list[Row], options: ReadOptions) -> Sequence[Entry]:
+def _without_header(
+    table: Sheet, head: list[Row], options: ReadOptions
+) -> Sequence[Entry | BarePoints]:
     """Bare x y, or a specimen on each row."""
     rows = [(line, _trimmed(cells)) for line, cells in head if not is_comment(cells[0])]
     if len(rows) > 1 and _numbers_columns(rows[0][1], rows[1][1]):

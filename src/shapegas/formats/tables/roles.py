@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from shapegas.errors import ShapegasError
 from shapegas.formats.common.text import is_number
 from shapegas.formats.tables.cells import NAME_COLUMNS, column_named, plain
 from shapegas.formats.tables.marks import mark_headings
 
 _LABEL_HEADING = re.compile(r"(landmarks?|lm|keypoint|bodypart)(id|name|label|number|no|nr|index)?")
+_COUNTER = re.compile(r"(point|pt|coord|vertex)(id|number|no|nr|index)?")
 _PART = re.compile(r"((open|closed)[0-9]*)?")
 
 
@@ -22,6 +24,7 @@ class ColumnRoles(NamedTuple):
     label: int | None
     part: int | None
     steady: list[int]
+    counter: int | None
 
 
 def find_roles(header: list[str], axes: list[int], rows: Sequence[list[str]]) -> ColumnRoles:
@@ -44,7 +47,13 @@ def find_roles(header: list[str], axes: list[int], rows: Sequence[list[str]]) ->
     others, marks = (n for n in free if n not in (name, label, part)), mark_headings(header)
     steady = [n for n in others if header[n] in marks or _is_steady(values[n])]
     flat = len(axes) == 3 and not any(values[axes[2]])
-    return ColumnRoles(header, axes[:2] if flat else axes, name, label, part, steady)
+    counters = (n for n in free if _COUNTER.fullmatch(free[n]) and n not in (name, *steady))
+    counter = next(counters, None) if label is None else None
+    if len(axes) == 2 and any(
+        free[n] == "slice" and len(set(values[n])) > 1 and n not in steady for n in free
+    ):
+        raise ShapegasError("its points lie on several slices: add a column z, in the unit of x")
+    return ColumnRoles(header, axes[:2] if flat else axes, name, label, part, steady, counter)
 
 
 def _labels_points(heading: str, cells: list[str]) -> bool:

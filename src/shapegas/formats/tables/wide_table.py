@@ -11,16 +11,17 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.formats.common.names import numbered, numbering
-from shapegas.formats.common.points import stacked
+from shapegas.formats.common.points import are_alike, stacked
 from shapegas.formats.common.text import NoShapes, Row, is_number
 from shapegas.formats.tables.cells import NAME_COLUMNS, Sheet, column_named, with_row_names
 from shapegas.formats.tables.columns import coordinates, named_axes
 from shapegas.formats.tables.writing import unguarded, write_table
 from shapegas.options import ReadOptions
-from shapegas.specimen import Specimen
+from shapegas.specimen import FEWEST_SPECIMENS, Specimen
 
 MORPHOJ_MISSING = 9999.0
 ROWS_AT_ONCE = 1000
+UNEVEN = 10  # no coordinate varies so many times more than most
 
 
 def numbered_columns(header: list[str]) -> list[int]:
@@ -62,8 +63,11 @@ def read(table: Sheet, after: int, header: list[str], options: ReadOptions) -> l
     values = np.concatenate(blocks)
     dimensions = len(columns) // len(axes) if axes else _dimensions(values, options)
     shapes = values.reshape(len(values), -1, dimensions)
-    labels = tuple(axes) or numbering(shapes.shape[1])
     notes: tuple[str, ...] = ()
+    is_told = options.points != "auto" or options.dimensions
+    if not (axes or is_told or "coord" in header[columns[0]].lower()):
+        _require_coordinates(shapes, is_named=not all(map(is_number, filter(None, names))))
+    labels = tuple(axes) or numbering(shapes.shape[1])
     if header[columns[0]].lower().startswith(("proccoord", "symmcoord")):
         notes = ("the coordinates are already aligned, so they have lost their size",)
     spare = numbered(table.name, len(names))
@@ -71,6 +75,29 @@ def read(table: Sheet, after: int, header: list[str], options: ReadOptions) -> l
         Specimen(name or number, str(table.path), shape, labels, groups=own, notes=notes)
         for name, number, shape, own in zip(names, spare, shapes, groups)
     ]
+
+
+def _require_coordinates(shapes: Array, is_named: bool) -> None:
+    """Nothing says what these numbers are, so they must behave as coordinates do."""
+    whole = shapes[(np.isfinite(shapes) & (abs(shapes) != MORPHOJ_MISSING)).all(axis=(1, 2))][:200]
+    whole = whole[~(whole == -1).all(axis=2).any(axis=1)]
+    columns, doubt = whole.reshape(len(whole), shapes[0].size).T, ""
+    if len(whole) < FEWEST_SPECIMENS:
+        doubt = "" if is_named else "too few rows show what they are"
+    elif not is_named and not are_alike(whole):
+        doubt = "the rows do not make similar shapes"
+    elif len(whole) > 4:
+        spreads = np.sort(columns.std(axis=1))
+        codes = (columns == np.rint(columns)).all(axis=1) & (np.ptp(columns, axis=1) > 0)
+        if codes.any() and (columns != np.rint(columns)).mean() > 0.5:
+            doubt = "some columns hold whole numbers, and others decimals"
+        elif spreads[-1] > UNEVEN * spreads[len(spreads) // 2]:
+            doubt = "some columns vary far more than others"
+    if doubt:
+        raise NoShapes(
+            f"nothing says that its numbers are coordinates, and {doubt}: if they are, add a "
+            "header such as id,x1,y1,x2,y2..., or give --points landmarks"
+        )
 
 
 def _unlike_names(cells: list[str]) -> tuple[bool, bool]:

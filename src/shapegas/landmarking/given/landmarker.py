@@ -41,6 +41,8 @@ class GivenLandmarker(Landmarker):
         named = [labels for labels in layouts if labels == usual or not _is_numbering(labels)]
         dimensions = Counter(points.shape[1] for _, points in found).most_common(1)[0][0]
         labels = tuple(dict.fromkeys(label for labels in named for label in labels))
+        if all(label.isdecimal() for label in labels) and len(labels) > len(named[0]):
+            labels = tuple(sorted(labels, key=lambda label: (len(label), label)))
         if len(labels) < 3:
             raise ShapegasError(f"a shape needs at least 3 landmarks, and these have {len(labels)}")
         landmarker, shapes = cls(options=options, layout=Layout(labels), dimensions=dimensions), []
@@ -60,7 +62,7 @@ class GivenLandmarker(Landmarker):
         (labels, points), wanted = _labelled(specimen), self.layout.labels
         if points.shape[1] != self.dimensions:
             raise ShapegasError(f"it is {points.shape[1]}D, and the others are {self.dimensions}D")
-        if labels != wanted and not _is_numbering(labels):
+        if labels != wanted and (set(labels) == set(wanted) or not _is_numbering(labels)):
             rows = dict(zip(labels, points))
             absent = np.full(self.dimensions, np.nan)
             points = np.array([rows.get(label, absent) for label in wanted])
