@@ -1,20 +1,17 @@
-"""`train` and `fit` on photos that they were not trained on, and their speed beside menpofit."""
+"""`train` and `fit` on photos that they were not trained on."""
 
 import os
-import tempfile
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
 from PIL import Image
 
 import shapegas
-from benchmarks.harness import data, peer, seconds, table
+from benchmarks.harness import data, table
 from shapegas.formats import read_named_points
 from shapegas.synthetic.camera import silhouette
 from shapegas.synthetic.heart import short_axis
 
-MENPOFIT = ["menpofit==0.7.1", "numpy==1.23.5", "scipy<1.12", "matplotlib<3.8", "pillow<10"]
 METHODS = ("both", "aam", "asm")
 
 
@@ -26,7 +23,7 @@ def run():
 
 def _with_networks():
     """Where `train` finds them better. On the hands it does not try them."""
-    teeth, (horses, masks) = _annotated("incisors"), _horses()
+    teeth, (horses, masks) = annotated_images("incisors"), _horses()
     found = np.concatenate([s.landmarks for s in next(_held_out(*teeth, 7, METHODS[:1]))])
     tooth = [overlap(a, silhouette(b, (1600, 900))) for a, b in zip(found, teeth[1])]
     fitted = shapegas.fit(shapegas.train(horses[:70], shapegas.build(masks[:70])), horses[70:])
@@ -40,13 +37,12 @@ def _horses():
 
 
 def _without_networks():
-    hands, teeth = _annotated("hand-photos"), _annotated("incisors")
-    _speed(*hands)
+    hands, teeth = annotated_images("hand-photos"), annotated_images("incisors")
     horses, masks = _horses()
     from_masks = shapegas.train(horses[:70], shapegas.build(masks[:70]))
     rows = []
     for method, *studies in zip(METHODS, _held_out(*hands, 4), _held_out(*teeth, 7)):
-        errors = _errors(np.concatenate([study.landmarks for study in studies[0]]), hands[1])
+        errors = errors_of(np.concatenate([study.landmarks for study in studies[0]]), hands[1])
         found = np.concatenate([study.landmarks for study in studies[1]])
         tooth = [overlap(a, silhouette(b, (1600, 900))) for a, b in zip(found, teeth[1])]
         fitted = shapegas.fit(from_masks, horses[70:], method=method)
@@ -64,31 +60,6 @@ def _without_networks():
     _hearts()
 
 
-def _speed(photos, shapes):
-    """Both read the files, train on three people's hands, and fit the fourth's."""
-    with tempfile.TemporaryDirectory() as folder:
-        job = Path(folder) / "job.npz"
-        np.savez(job, paths=list(map(str, photos)), shapes=shapes, tested=np.arange(40) >= 30)
-        theirs = min(
-            (peer("menpofit_aam", MENPOFIT, job) for _ in range(2)), key=lambda r: r["fit"]
-        )
-    model = shapegas.train(photos[:30], shapes[:30])
-    boxes = {p.stem: [*s.min(axis=0), *s.max(axis=0)] for p, s in zip(photos[30:], shapes[30:])}
-    train = seconds(lambda: shapegas.train(photos[:30], shapes[:30], jobs=1), 1)
-    boxed = seconds(lambda: shapegas.fit(model, photos[30:], box=boxes, jobs=1)) / 10
-    search = seconds(lambda: shapegas.fit(model, photos[30:], jobs=1)) / 10
-    times = {
-        "train on 30 photos": (train, theirs["train"]),
-        "fit from a box": (boxed, theirs["fit"]),
-        "fit with search (menpofit from a box)": (search, theirs["fit"]),
-    }
-    rows = [[name, ours, its, its / ours] for name, (ours, its) in times.items()]
-    table(["job", "shapegas, s", "menpofit, s", "times as fast"], rows)
-    found = shapegas.fit(model, photos[30:], box=boxes).landmarks
-    row = [_errors(np.array(one), shapes[30:]).mean() for one in (found, theirs["shapes"])]
-    table(["error from the box, %: shapegas", "menpofit"], [row])
-
-
 def _absent(models, sets):
     rows = []
     for name, model, own in zip(("hands", "incisors", "horses"), models, sets):
@@ -101,7 +72,7 @@ def _texture(photos, shapes):
     from shapegas.geometry.curves import at_indices
 
     gold = shapegas.fit(shapegas.train(photos[:1], shapes[:1]), photos[1:])
-    errors, random = _errors(gold.landmarks, shapes[1:]), np.random.default_rng(0)
+    errors, random = errors_of(gold.landmarks, shapes[1:]), np.random.default_rng(0)
     slid = np.array([at_indices(s, np.arange(56) + random.normal(0, 0.3), False) for s in shapes])
     refined = [shapegas.train(photos, given, refine=True).landmarks for given in (slid, shapes)]
     table(
@@ -110,7 +81,7 @@ def _texture(photos, shapes):
             [
                 errors.mean(),
                 np.median(errors),
-                *(_errors(s, shapes).mean() for s in (slid, *refined)),
+                *(errors_of(s, shapes).mean() for s in (slid, *refined)),
             ]
         ],
     )
@@ -125,7 +96,7 @@ def _neighbours(photos, shapes):
             beside = shapes[fold] + side * np.ptp(shapes[fold], axis=1, keepdims=True) * [1, 0]
             boxes = {photos[n].stem: [*s.min(axis=0), *s.max(axis=0)] for n, s in zip(fold, beside)}
             study = shapegas.fit(model, [photos[n] for n in fold], box=boxes)
-            doubted += list(study.quality[_errors(study.landmarks, shapes[fold]) > 30] < 0.5)
+            doubted += list(study.quality[errors_of(study.landmarks, shapes[fold]) > 30] < 0.5)
     table(["fits on a neighbouring tooth", "doubted"], [[len(doubted), int(sum(doubted))]])
 
 
@@ -141,12 +112,12 @@ def _hearts():
             overlaps = np.reshape(
                 [overlap(a, silhouette(b, (256, 256))) for a, b in walls], (-1, 2)
             )
-            scores += zip(_errors(found, truth), *overlaps.T)
+            scores += zip(errors_of(found, truth), *overlaps.T)
         rows.append([name, *np.mean(scores, axis=0), np.max(scores, axis=0)[0]])
     table(["drawn hearts", "error, %", "inner wall, IoU", "outer wall, IoU", "worst, %"], rows)
 
 
-def _annotated(name):
+def annotated_images(name):
     folder = data(f"images/{name}")
     truth = read_named_points(folder / "truth.csv")
     return [folder / f"{one.name}.jpg" for one in truth], np.array([one.landmarks for one in truth])
@@ -161,7 +132,7 @@ def _held_out(photos, shapes, folds, methods=METHODS):
     return zip(*studies)
 
 
-def _errors(found, truth):
+def errors_of(found, truth):
     radii = np.sqrt(truth.var(axis=1).sum(axis=1))
     return 100 * np.linalg.norm(found - truth, axis=2).mean(axis=1) / radii
 

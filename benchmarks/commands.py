@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 import shapegas
-from benchmarks.elastic import fdasrsf_seconds
 from benchmarks.harness import measure, seconds, table
 from benchmarks.inputs import drawn_outlines, write_outlines
 from shapegas import formats, synthetic
@@ -23,7 +22,7 @@ SIZES = {"small": (20, 20, 4), "large": (5000, 200, 24)}  # outlines, photos and
 def run():
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         _starting()
-        theirs, rows = fdasrsf_seconds(drawn_outlines(6)), []
+        rows = []
         for size, (outlines, photos, meshes) in SIZES.items():
             Path(size).mkdir()
             with chdir(size):
@@ -31,10 +30,8 @@ def run():
                 for words, amount, work in _jobs(outlines, photos, meshes):
                     function = seconds(work, 2 if size == "small" else 1, time.perf_counter)
                     command, megabytes = measure("-m", "shapegas", *words.split())
-                    matches = words.split()[0] in ("build", "apply") and "outlines" in amount
-                    ratio = outlines * theirs / command if matches else ""
-                    rows.append((words.split()[0], amount, command, function, megabytes, ratio))
-    table(("command", "input", "command, s", "function, s", "peak MB", "times fdasrsf"), rows)
+                    rows.append((words.split()[0], amount, command, function, megabytes))
+    table(("command", "input", "command, s", "function, s", "peak MB"), rows)
 
 
 def _starting():

@@ -38,7 +38,7 @@ def rows_of(name, counts=(1, 5, None)):
             times.append(time.perf_counter())
             study = shapegas.fit(trained, photos[half:], out, report=False)
             times.append(time.perf_counter())
-            score = _score(Path(out, "landmarks.csv"), name)
+            score = named_score(Path(out, "landmarks.csv"), name)
         misses, errors = _misses(study, truth[half:])
         accuracy, doubted = study.model.accuracy, np.array(study.doubts) != ""
         yield (
@@ -110,7 +110,7 @@ def _misses(study, truth):
     return misses, misses.mean(axis=1) / np.sqrt(shapes.var(axis=1).sum(axis=1))
 
 
-def _score(landmarks, name):
+def named_score(landmarks, name):
     scorer = SHARED / "tools" / "score_photos.py"
     words = [sys.executable, scorer, "named", landmarks, data(f"photos/{name}")]
     return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)

@@ -1,22 +1,52 @@
-"""Seconds that fdasrsf takes to match one closed curve of 100 points to another."""
+"""fdasrsf's matching of closed curves of 100 points, each to the first.
+
+Arguments: an .npz file of outlines, and the sides to try, 1 or 2.
+"""
 
 import json
 import sys
 import time
 
 import numpy as np
-from fdasrsf import curve_functions
+from fdasrsf import curve_functions as curves
+
+POINTS, SEED_STEP = 100, 4  # it tries every fourth point as the start
 
 
-def square_root_velocity(points):
-    ring = curve_functions.resamplecurve(np.vstack([points, points[:1]]).T, 100, mode="C")
-    return curve_functions.curve_to_q(ring, mode="C")[0]
+def ring(points):
+    """Anticlockwise, and back to its start."""
+    z = points @ [1, 1j]
+    z = z if (z.conj() * np.roll(z, -1)).imag.sum() > 0 else z[::-1]
+    return np.append(z, z[0])
 
 
-first, *others = map(square_root_velocity, np.load(sys.argv[1]).values())
-times = []
-for other in others:
-    start = time.process_time()
-    curve_functions.find_rotation_and_seed_unique(first, other, closed=1)
-    times.append(time.process_time() - start)
-print(json.dumps(float(np.median(times))))
+def at(z, shares):
+    lengths = np.append(0, np.cumsum(abs(np.diff(z))))
+    return np.interp(shares * lengths[-1], lengths, z)
+
+
+def velocity(z):
+    even = at(z, np.linspace(0, 1, POINTS))
+    return curves.curve_to_q(np.array([even.real, even.imag]), mode="C")[0]
+
+
+def matched(z, mirrored):
+    z = z[::-1] if mirrored else z
+    q, start = velocity(z.conj() if mirrored else z), time.process_time()
+    best, rotation, warp = curves.find_rotation_and_seed_unique(template, q, closed=1)
+    seconds = time.process_time() - start
+    # It does not return the start that it chose, but only one start gives this rotation.
+    seeds = range(0, POINTS + 1, SEED_STEP)
+    rotations = [curves.find_best_rotation(template, curves.shift_f(q, seed))[1] for seed in seeds]
+    seed = seeds[np.linalg.norm(rotations - rotation, axis=(1, 2)).argmin()]
+    places = at(z, (warp[:-1] - seed / (POINTS - 1)) % 1)
+    return {
+        "likeness": float(curves.innerprod_q2(template, best)),
+        "landmarks": np.column_stack([places.real, places.imag]).tolist(),
+        "seconds": seconds,
+    }
+
+
+first, *others = map(ring, np.load(sys.argv[1]).values())
+template, sides = velocity(first), (False, True)[: int(sys.argv[2])]
+print(json.dumps([[matched(z, mirrored) for mirrored in sides] for z in others]))

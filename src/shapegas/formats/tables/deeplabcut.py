@@ -26,11 +26,15 @@ def starts_one(line: str) -> bool:
 
 
 def is_table(head: list[Row]) -> bool:
-    return {"bodyparts", "coords"} <= {cells[0].lower() for _, cells in head[:10]}
+    return "bodyparts" in {cell.lower() for _, cells in head[1:10] for cell in cells}
 
 
 def from_table(table: Sheet) -> list[Specimen]:
     headers = {cells[0].lower(): (line, cells) for line, cells in table.head()[:10]}
+    if not {"bodyparts", "coords"} <= headers.keys():
+        raise ShapegasError(
+            "DeepLabCut's rows 'bodyparts' and 'coords' must start with those words"
+        )
     after, axes = headers["coords"]
     parts, animals = headers["bodyparts"][1], headers.get("individuals", (0, []))[1]
     columns: dict[str, dict[str, dict[str, int]]] = {}
