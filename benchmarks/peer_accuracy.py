@@ -59,7 +59,7 @@ def photos():
 
 def clutter():
     rows = []
-    for feature in ("igo", "double_igo"):
+    for feature in ("no_op", "igo", "double_igo"):
         hands, teeth = annotated_images("hand-photos"), annotated_images("incisors")
         errors = errors_of(_held_out(*hands, 4, feature), hands[1])
         pairs = zip(_held_out(*teeth, 7, feature), teeth[1])

@@ -13,6 +13,7 @@ from shapegas.geometry.superimpose import superimpose
 from shapegas.landmarking.surfaces.sampling import sample_surface
 
 MENPOFIT = ["menpofit==0.7.1", "numpy==1.23.5", "scipy<1.12", "matplotlib<3.8", "pillow<10"]
+MENPOFIT += ["opencv-python-headless<4.9"]  # it warps faster with this
 
 
 def _given(script, requirements, *words, arrays=(), **named):

@@ -20,6 +20,7 @@ DOUBTFUL = 1.0  # log-odds over the runner-up, below which a pose needs a check
 SPREADS = (0.12, 0.4)  # radians: the least and the most that still count as a similar angle
 MOST_BATCHES = 4  # each of which lay at an angle of its own
 ANOTHER_BATCH = 6.0  # the gain in log-likelihood for which a further angle is believed
+SETTLED = 1e-3
 RARE = 0.1  # specimens' worth of belief in what the group never showed
 NO_CLEAR_POSE = (
     "Many specimens fit about as well when turned, being nearly symmetric or very unlike. If their "
@@ -102,6 +103,8 @@ def learn_prior(costs: Array, turns: Array, mirror: bool, trust_shape: bool = Fa
 
 
 def is_mirrored(turns: Array) -> Array:
+    if turns.shape[-1] == 2:  # many times faster
+        return turns[..., 0, 0] * turns[..., 1, 1] < turns[..., 0, 1] * turns[..., 1, 0]
     return np.linalg.det(turns) < 0
 
 
@@ -135,9 +138,12 @@ def _converged(prior: PosePrior, costs: Array, turns: Array) -> tuple[PosePrior,
     """The fitted prior, how much each of its parts explains each candidate, and its likelihood."""
     for _ in range(20):
         parts = prior._densities(turns)
-        parts /= np.maximum(parts.sum(axis=(-2, -1), keepdims=True), np.finfo(float).tiny)
-        parts *= _softmax(prior.log_odds(costs, turns))[..., None, None]
-        prior = _fitted(prior, turns, parts)
+        density = np.maximum(parts.sum(axis=(-2, -1)), np.finfo(float).tiny)
+        parts *= (_softmax(np.log(density) - prior.evidence * np.log(costs)) / density)[..., None, None]
+        before, prior = prior, _fitted(prior, turns, parts)
+        changes = (vars(prior)[name] - vars(before)[name] for name in ("usual", "spreads", "shares"))
+        if all(abs(change).max() < SETTLED for change in changes):
+            break
     return prior, parts, float(np.logaddexp.reduce(prior.log_odds(costs, turns), axis=1).sum())
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from shapegas.arrays import Array, Mask, Points
+from shapegas.geometry.curves import is_inside
 from shapegas.geometry.meshes import dot, lengths
 from shapegas.geometry.oriented import Similarity
 from shapegas.geometry.topology import pieces_of
@@ -14,7 +15,10 @@ from shapegas.landmarking.completion.search import likely_poses
 from shapegas.landmarking.completion.wholes import Wholes
 from shapegas.landmarking.pose import is_mirrored
 
-ROUNDS = ((300, 6, 2), (1000, 25, 2))  # points, steps, and the fits that go on
+# For outlines and for surfaces: points, steps, and the fits that go on.
+ROUNDS = {2: ((128, 5, 2), (400, 15, 2)), 3: ((300, 6, 2), (1000, 25, 2))}
+GLANCE = 100, 5
+SLIGHT = 0.55  # of the depth of a loss
 LAST_ROUND = 3000, 30
 CLEAR = 6.0  # log-odds by which a fit must beat one that lies elsewhere
 ELSEWHERE = 0.4  # RMS radii
@@ -56,7 +60,7 @@ def best_fit(
     poses = likely_poses(wholes, some.points, some.normals, mirror)
     starts = [*starts, *(poses[number] for number in range(len(poses.scale)))]
     fits, few = [Posterior(pose, np.zeros(wholes.freedom)) for pose in starts], evidence.thinned(50)
-    for count, steps, most in ROUNDS:
+    for count, steps, most in ROUNDS[evidence.points.shape[1]]:
         some = evidence.thinned(count)
         best, *others = sorted((fitted(wholes, some, one, steps) for one in fits), key=_cost)
         places = best.pose.of(few.points)
@@ -65,6 +69,19 @@ def best_fit(
         fits = [best, *(one for one in rivals if one.cost < best.cost + 20 * CLEAR)][:most]
     doubtful = any(gap > ELSEWHERE and o.cost < best.cost + CLEAR for o, gap in zip(others, apart))
     return best, doubtful
+
+
+def lacks_nothing(wholes: Wholes, evidence: Evidence, pose: Similarity) -> bool:
+    """Whether a quick fit to a closed outline lies close to it all round, or inside it."""
+    start = Posterior(pose, np.zeros(wholes.freedom))
+    fit = fitted(wholes, evidence.thinned(GLANCE[0]), start, GLANCE[1])
+    points, skin = fit.pose.of(evidence.points), wholes.shape_at(fit.scores)[wholes.count :]
+    far = skin[KDTree(points).query(skin)[0] > SLIGHT * _depth_of_a_loss(wholes)]
+    return not len(far) or bool(is_inside(points, far).all())
+
+
+def _depth_of_a_loss(wholes: Wholes) -> float:
+    return max(DEEP[0], DEEP[1] * wholes.variation)
 
 
 def refined(wholes: Wholes, evidence: Evidence, fit: Posterior, fracture: Mask) -> Posterior:
@@ -101,7 +118,7 @@ def remains_of(wholes: Wholes, evidence: Evidence, fit: Posterior) -> Remains | 
     for _ in range(3):
         seen = seen[near].mean(axis=1) > 0.5
     depths = KDTree(points).query(skin)[0]
-    seen |= _shallow(~seen, near, depths < max(DEEP[0], DEEP[1] * wholes.variation))
+    seen |= _shallow(~seen, near, depths < _depth_of_a_loss(wholes))
     facing = normals[is_on][rows]
     gaps = facing * dot(points[is_on][rows] - skin, facing).clip(-reach, reach)[:, None]
     moves = np.zeros_like(skin)

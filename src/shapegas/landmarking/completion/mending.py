@@ -13,7 +13,7 @@ from shapegas.geometry.oriented import Similarity
 from shapegas.geometry.superimpose import superimpose
 from shapegas.landmarking.anchor_labels import held_landmarks, unknown_anchors
 from shapegas.landmarking.completion.cuts import largest_cut, on_faces
-from shapegas.landmarking.completion.fragments import ABRUPT, Remains, best_fit, refined, remains_of
+from shapegas.landmarking.completion.fragments import ABRUPT, Remains, best_fit, lacks_nothing, refined, remains_of
 from shapegas.landmarking.completion.posterior import (
     POINT_NOISE,
     SAME_UNIT,
@@ -64,6 +64,9 @@ def mended(
     cut = _cut_face(specimen, evidence) if looks_cut else np.zeros(len(evidence.points), bool)
     if looks_cut and specimen.surface is None and not _has_corners(evidence.normals, cut):
         looks_cut, cut = False, np.zeros_like(cut)
+    is_matched = placed and placed.is_sound and specimen.curves and specimen.curve.closed
+    if is_matched and not looks_cut and lacks_nothing(wholes, evidence, starts[0]):
+        return None  # which spares the search
     fit, doubtful = best_fit(wholes, evidence.without(cut), landmarker.may_mirror, starts)
     remains = remains_of(wholes, evidence, fit)
     if remains is None:

@@ -5,6 +5,7 @@ normal distribution with the same curvature at the peak (Laplace's approximation
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.linalg import expm
@@ -127,7 +128,7 @@ def fitted(wholes: Wholes, evidence: Evidence, start: Posterior, steps: int) -> 
 class _Skin:
     def __init__(self, wholes: Wholes) -> None:
         self.normals = wholes.normals
-        self.spacing = 2 * np.median(KDTree(wholes.skin).query(wholes.skin[::20], 3)[0][:, 2])
+        self.spacing = wholes.spacing
 
     def matches(self, skin: Points, points: Points, normals: Array) -> tuple[Array, Array, Array]:
         """For each point: the nearest of the skin, its height above that, and its distance."""
@@ -147,6 +148,7 @@ def _slopes(wholes: Wholes, shape: Points, rows: Array, towards: Array) -> Array
     return np.column_stack(columns).astype(np.float32)
 
 
+@cache
 def _generators(dimensions: int) -> Array:
     """A small turn in each plane."""
     axes = np.eye(dimensions)

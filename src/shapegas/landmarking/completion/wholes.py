@@ -83,6 +83,17 @@ class Wholes:
         return float(np.sqrt(np.square(self.modes).sum() / len(self.mean)) + LEAST_VARIATION)
 
     @cached_property
+    def spacing(self) -> float:
+        """Twice the usual distance between points of the skin."""
+        from scipy.spatial import KDTree
+
+        return 2 * float(np.median(KDTree(self.skin).query(self.skin[::20], 3)[0][:, 2]))
+
+    @cached_property
+    def _modes_by_point(self) -> Array:
+        return np.ascontiguousarray(self.modes.transpose(1, 2, 0))
+
+    @cached_property
     def bumps(self) -> Array:
         """(points, fields): each field moves the points along any one axis."""
         from shapegas.geometry.oriented import spread_out
@@ -100,15 +111,15 @@ class Wholes:
         return len(self.modes) + self.bumps.shape[1] * self.mean.shape[1]
 
     def shape_at(self, scores: Array) -> Points:
-        """Scores are of the modes, and then of each bump along each axis."""
+        """Scores are of the modes, and then for each axis of each bump."""
         own, others = np.split(scores.astype(np.float32), [len(self.modes)])
-        bent = self.bumps @ others.reshape(-1, self.mean.shape[1])
+        bent = self.bumps @ others.reshape(self.mean.shape[1], -1).T
         return self.mean + np.tensordot(own, self.modes, 1) + bent
 
     def slopes(self, rows: Array, towards: Array) -> Array:
         """How far each score moves each of these points in its direction."""
-        by_modes = np.einsum("knd,nd->nk", self.modes[:, rows], towards)
-        by_bumps = self.bumps[rows, :, None] * towards[:, None]
+        by_modes = (towards[:, None] @ self._modes_by_point[rows])[:, 0]
+        by_bumps = towards[:, :, None] * self.bumps[rows, None]
         return np.hstack([by_modes, by_bumps.reshape(len(rows), self.freedom - len(self.modes))])
 
 

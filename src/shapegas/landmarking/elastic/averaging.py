@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from shapegas.arrays import Array
+from shapegas.landmarking.elastic.forward_backward import NARROW_BAND
 from shapegas.landmarking.elastic.limits import inlier_weights
 from shapegas.landmarking.elastic.matching import Match, match, measured
 from shapegas.landmarking.elastic.template import NODES, Template, places_at
@@ -18,7 +19,7 @@ def update_template(
     for _ in range(rounds):
         start = 0 if keep_start or template.free.any() else template.farthest_node
         template, guesses = _averaged(template, matches, start)
-        matches = [match(template, one.contour, guess) for one, guess in zip(matches, guesses)]
+        matches = [match(template, one.contour, guess, NARROW_BAND) for one, guess in zip(matches, guesses)]
     return template, list(matches)
 
 

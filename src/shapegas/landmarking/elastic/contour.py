@@ -127,12 +127,12 @@ def _standard_order(path: Array, closed: bool) -> Array:
     for i in range(count):
         one, two = path[i - 1] - path[0], path[i] - path[0]
         area += (one.conjugate() * two).imag
-        length += abs(two - one)
-        centre += abs(two - one) * (one + two) / 2
+        length += _length(two - one)
+        centre += _length(two - one) * (one + two) * 0.5
     first, farthest = 0 if area >= 0 else count - 1, 0.0
     for i in range(count if closed else 0):
-        offset = path[i] - path[0] - centre / length
-        reach = abs(offset) + 1e-6 * offset.real + 3e-7 * offset.imag  # symmetric shapes tie
+        offset = path[i] - path[0] - centre * (1 / length)
+        reach = _length(offset) + 1e-6 * offset.real + 3e-7 * offset.imag  # symmetric shapes tie
         if reach > farthest:
             first, farthest = i, reach
     order = np.empty(count + closed, np.int64)
@@ -145,7 +145,7 @@ def _standard_order(path: Array, closed: bool) -> Array:
 def _even_places(path: Array, last: int) -> Array:
     places = np.zeros(len(path))
     for i in range(1, len(path)):
-        places[i] = places[i - 1] + abs(path[i] - path[i - 1])
+        places[i] = places[i - 1] + _length(path[i] - path[i - 1])
     return places * (last / places[-1])
 
 
@@ -153,7 +153,7 @@ def _even_places(path: Array, last: int) -> Array:
 def _describe(path: Array, cut: Mask, places: Array, closed: bool) -> tuple[Array, Mask]:
     last, spacing = round(places[-1]), 0.0
     for i in range(1, len(path)):
-        spacing += abs(path[i] - path[i - 1]) / last
+        spacing += _length(path[i] - path[i - 1]) / last
 
     margin = REACHES[-1]
     ring = np.zeros(SAMPLES + 2 * margin, np.complex128)
@@ -163,9 +163,9 @@ def _describe(path: Array, cut: Mask, places: Array, closed: bool) -> tuple[Arra
         while edge < len(path) - 2 and places[edge + 1] <= j:
             edge += 1
         along = (j - places[edge]) / max(places[edge + 1] - places[edge], 1e-300)
-        point = (path[edge] - path[0] + along * (path[edge + 1] - path[edge])) / spacing
+        point = (path[edge] - path[0] + along * (path[edge + 1] - path[edge])) * (1 / spacing)
         ring[margin + j], seen[j] = point, not (cut[edge] and cut[edge + 1])
-        centre += point / count
+        centre += point * (1 / count)
         spread += (point.real**2 + point.imag**2) / count
     start, end = margin, margin + count - 1
     for j in range(1, margin + 1):  # go on round a ring; beyond an end, keep its direction
@@ -176,12 +176,38 @@ def _describe(path: Array, cut: Mask, places: Array, closed: bool) -> tuple[Arra
     features = np.zeros((FEATURES, SAMPLES), np.float32)
     for j in range(count):
         here = margin + j
-        position, tangent = (ring[here] - centre) / radius, ring[here + 2] - ring[here - 2]
-        tangent /= math.sqrt(tangent.real**2 + tangent.imag**2) + 1e-3
+        position, tangent = (ring[here] - centre) * (1 / radius), ring[here + 2] - ring[here - 2]
+        tangent *= 1 / (_length(tangent) + 1e-3)
         features[0, j], features[1, j] = position.real, position.imag
         features[2, j], features[3, j] = tangent.real, tangent.imag
-        for scale, reach in enumerate(REACHES):
-            ahead, behind = ring[here + reach] - ring[here], ring[here] - ring[here - reach]
-            turn = ahead * behind.conjugate()
-            features[4 + scale, j] = math.atan2(turn.imag, turn.real)
+    x, y = ring.real.astype(np.float32), ring.imag.astype(np.float32)
+    for scale, reach in enumerate(REACHES):
+        _turning(x[margin - reach :], y[margin - reach :], reach, features[4 + scale, :count])
     return features, seen
+
+
+@kernel
+def _turning(x: Array, y: Array, reach: int, angles: Array) -> None:
+    """The angle between the chords before and after each point."""
+    for j in range(np.uint64(len(angles))):
+        here, end = j + np.uint64(reach), j + np.uint64(2 * reach)
+        a, b, c, d = x[end] - x[here], y[end] - y[here], x[here] - x[j], y[here] - y[j]
+        angles[j] = _arctan2(b * c - a * d, a * c + b * d)
+
+
+@kernel
+def _arctan2(y: float, x: float) -> float:
+    """Within 1e-6. Unlike the library's, it can be done for many points at once."""
+    slope = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-30)
+    half = slope / (1 + math.sqrt(1 + slope * slope))  # of half the angle, where the series is quick
+    series = 0.0
+    for power in range(13, 0, -2):
+        series = 1 / power - half * half * series
+    angle = 2 * half * series
+    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
+    return math.copysign(math.pi - angle if x < 0 else angle, y)
+
+
+@kernel
+def _length(step: complex) -> float:
+    return math.sqrt(step.real**2 + step.imag**2)

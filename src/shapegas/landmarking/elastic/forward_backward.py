@@ -14,16 +14,25 @@ from shapegas.arrays import Array, Mask
 from shapegas.runtime.compiled import kernel
 
 BAND = 128  # samples that a node may choose from, around its guess
+NARROW_BAND = 64  # when the guess is an earlier match
 LAP = 12  # nodes by which the chain overlaps itself at each end, to close the ring
 STIFFNESS = 10.0  # of the spacing: the weight of (sqrt(stretch) - 1) squared
 UNSEEN = 3.0  # the misfit of a sample on a cut stretch: no better than a fair match
 TAIL = 8  # the chance of a misfit m is (1 + m / TAIL) ** -TAIL, so that one flaw cannot rule
-FAINT = 1e-120  # keeps every place possible, and products of two chances above underflow
+# Chances are single floats. A row of them adds up to TOTAL, which leaves room below for FAINT.
+TOTAL, FAINT = np.float32(1e18), np.float32(1e-17)  # the latter keeps every place possible
 
 
 @kernel
 def expected_places(
-    features: Array, seen: Mask, nodes: Array, weights: Array, free: Mask, guess: Array, pins: Array
+    features: Array,
+    seen: Mask,
+    nodes: Array,
+    weights: Array,
+    free: Mask,
+    guess: Array,
+    pins: Array,
+    band: int,
 ) -> Array:
     """Each node's place on the contour, in samples, rising. `pins` fix those that are not NaN.
 
@@ -32,10 +41,10 @@ def expected_places(
     count, samples = len(nodes), len(seen)
     starts, used = np.empty(count, np.int64), 0
     for i in range(count):
-        starts[i] = round(guess[i]) - BAND // 2
+        starts[i] = round(guess[i]) - band // 2
         used += not free[i]
-    posed = pose_onto(features, seen, nodes, free, guess)[0]
-    chances = _chances(posed, seen, nodes[:used], weights, starts, pins)
+    factor, shift = _pose(features, seen, nodes, free, guess)
+    chances = _chances(features, seen, nodes[:used], weights, factor, shift, starts, pins, band)
     steps = _step_chances(guess, free, samples)
     chain = _mean_places(chances, starts, steps, LAP if used == count else 0, samples)
     for i in range(1, len(chain)):
@@ -51,14 +60,13 @@ def expected_places(
 
 
 @kernel
-def pose_onto(
+def _pose(
     features: Array, seen: Mask, nodes: Array, free: Mask, places: Array
-) -> tuple[Array, complex]:
-    """The features moved, turned and scaled onto the nodes at these places, and the turn."""
+) -> tuple[complex, complex]:
+    """The factor and the shift that bring the points at these places onto the nodes."""
     total, own, goal, product, own_squares, goal_squares = 1e-9, 0j, 0j, 0j, 1e-9, 1e-9
     for i in range(len(nodes)):
-        j = math.floor(places[i]) % len(seen)
-        k, along = (j + 1) % len(seen), places[i] % 1
+        j, k, along = _between(places[i], len(seen))
         if seen[j] and seen[k] and not free[i]:
             point = complex(features[0, j], features[1, j]) * (1 - along)
             point += complex(features[0, k], features[1, k]) * along
@@ -68,45 +76,58 @@ def pose_onto(
             own_squares += point.real**2 + point.imag**2
             goal_squares += node.real**2 + node.imag**2
     product += 1e-12 - goal * own.conjugate() / total
-    turn = product / abs(product)
     ratio = (goal_squares - abs(goal) ** 2 / total) / (own_squares - abs(own) ** 2 / total)
-    factor = turn * math.sqrt(ratio)
-    shift = (goal - factor * own) / total
-    posed = np.empty(features.shape, np.float32)
-    for feature in range(4, len(features)):
-        for j in range(len(seen)):
-            posed[feature, j] = features[feature, j]
-    for j in range(len(seen)):
-        point = factor * complex(features[0, j], features[1, j]) + shift
-        tangent = turn * complex(features[2, j], features[3, j])
-        posed[0, j], posed[1, j] = point.real, point.imag
-        posed[2, j], posed[3, j] = tangent.real, tangent.imag
-    return posed, turn
+    factor = product / abs(product) * math.sqrt(ratio)
+    return factor, (goal - factor * own) / total
+
+
+@kernel
+def _between(place: float, samples: int) -> tuple[int, int, float]:
+    """The samples on either side, and how far along it lies."""
+    within = _on_ring(place, samples)
+    before = min(int(within), samples - 1)
+    return before, before + 1 if before + 1 < samples else 0, within - before
+
+
+@kernel
+def _on_ring(place: float, samples: int) -> float:
+    """The same as `%`, which is many times slower."""
+    return max(place - samples * np.floor(place / samples), 0.0)
 
 
 @kernel
 def measure_match(
-    posed: Array, seen: Mask, nodes: Array, weights: Array, free: Mask, places: Array
-) -> tuple[Array, Mask, Array, float, float]:
-    """At each node the features, whether they are seen, and the stretch; then the means of the
-    misfit and of the squared distance."""
+    features: Array, seen: Mask, nodes: Array, weights: Array, free: Mask, places: Array
+) -> tuple[Array, Mask, Array, float, float, complex]:
+    """At each node the posed features, whether they are seen, and the stretch; then the means of
+    the misfit and of the squared distance, and the turn."""
     count, samples = len(nodes), len(seen)
+    factor, shift = _pose(features, seen, nodes, free, places)
     found, visible, stretch = np.empty(nodes.shape), np.empty(count, np.bool_), np.empty(count)
     usual, total, squares, counted = _usual_step(places, free, samples), 0.0, 0.0, 1e-9
+    turn, odds = factor / abs(factor), 1.0
     for i in range(count):
-        j = math.floor(places[i]) % samples
-        k, along, misfit = (j + 1) % samples, places[i] % 1, 0.0
+        (j, k, along), misfit = _between(places[i], samples), 0.0
         for feature in range(nodes.shape[1]):
-            found[i, feature] = posed[feature, j] * (1 - along) + posed[feature, k] * along
+            found[i, feature] = features[feature, j] * (1 - along) + features[feature, k] * along
+        point = factor * complex(found[i, 0], found[i, 1]) + shift
+        tangent = turn * complex(found[i, 2], found[i, 3])
+        found[i, 0], found[i, 1] = point.real, point.imag
+        found[i, 2], found[i, 3] = tangent.real, tangent.imag
+        for feature in range(nodes.shape[1]):
             misfit += weights[i, feature] * (found[i, feature] - nodes[i, feature]) ** 2
         visible[i] = seen[j] if along < 0.5 else seen[k]
-        stretch[i] = (places[(i + 1) % count] - places[i]) % samples / usual
-        if not free[i]:
-            misfit = TAIL * math.log1p(misfit / TAIL) + STIFFNESS * (math.sqrt(stretch[i]) - 1) ** 2
-            total, counted = total + (misfit if visible[i] else UNSEEN), counted + 1
-            for axis in range(2 * visible[i]):
-                squares += (found[i, axis] - nodes[i, axis]) ** 2
-    return found, visible, stretch, total / counted, squares / counted
+        stretch[i] = _on_ring(places[i + 1 - count] - places[i], samples) / usual
+        counted += not free[i]
+        if visible[i] and not free[i]:
+            total += STIFFNESS * (math.sqrt(stretch[i]) - 1) ** 2
+            squares += (point.real - nodes[i, 0]) ** 2 + (point.imag - nodes[i, 1]) ** 2
+            odds *= 1 + misfit / TAIL
+        elif not free[i]:
+            total += UNSEEN
+        if odds > 1e100 or i == count - 1:  # one logarithm serves many nodes
+            total, odds = total + TAIL * math.log(odds), 1.0
+    return found, visible, stretch, total / counted, squares / counted, turn
 
 
 @kernel
@@ -114,7 +135,7 @@ def _usual_step(places: Array, free: Mask, samples: int) -> float:
     total, steps = 1e-9, 1e-9
     for i in range(len(places)):
         if not (free[i - 1] or free[i]):
-            total, steps = total + (places[i] - places[i - 1]) % samples, steps + 1
+            total, steps = total + _on_ring(places[i] - places[i - 1], samples), steps + 1
     return total / steps
 
 
@@ -126,8 +147,8 @@ def _step_chances(guess: Array, free: Mask, samples: int) -> Array:
     longest = 3 * samples / len(guess)
     for i in range(len(guess)):  # anchors may ask for more
         if not (free[i - 1] or free[i]):
-            longest = max(longest, 1 + (guess[i] - guess[i - 1]) % samples)
-    chances = np.empty(min(4 * math.ceil(longest / 4), BAND // 2))
+            longest = max(longest, 1 + _on_ring(guess[i] - guess[i - 1], samples))
+    chances = np.empty(min(4 * math.ceil(longest / 4), BAND // 2), np.float32)
     for step in range(len(chances)):
         chances[step] = math.exp(-STIFFNESS * (math.sqrt(step / likeliest) - 1) ** 2)
     return chances
@@ -135,85 +156,104 @@ def _step_chances(guess: Array, free: Mask, samples: int) -> Array:
 
 @kernel
 def _chances(
-    posed: Array, seen: Mask, nodes: Array, weights: Array, starts: Array, pins: Array
+    features: Array,
+    seen: Mask,
+    nodes: Array,
+    weights: Array,
+    factor: complex,
+    shift: complex,
+    starts: Array,
+    pins: Array,
+    band: int,
 ) -> Array:
-    """How well each node suits each sample in its band."""
-    samples = len(seen)
-    unrolled = np.empty((len(posed), samples + BAND), np.float32)
-    shown = np.empty(samples + BAND, np.bool_)
-    for first, count in ((0, samples), (samples, BAND)):
-        for feature in range(len(posed)):
-            into, values = unrolled[feature, first:], posed[feature]
+    """How well each node suits each sample in its band. The nodes, being fewer, are posed."""
+    samples, tail, unseen = len(seen), np.float32(TAIL), np.float32(UNSEEN)
+    unrolled = np.empty((len(features), samples + band), np.float32)
+    shown = np.empty(samples + band, np.bool_)
+    for first, count in ((0, samples), (samples, band)):
+        for feature in range(len(features)):
+            into, values = unrolled[feature, first:], features[feature]
             for j in range(count):
                 into[j] = values[j]
         for j in range(count):
             shown[first + j] = seen[j]
-    chances, misfits = np.empty((len(nodes), BAND)), np.empty(BAND, np.float32)
+    chances = np.empty((len(nodes), band), np.float32)
+    goal, weight = np.empty(8, np.float32), np.empty(8, np.float32)
+    back, size = 1 / factor, abs(factor)
     for i in range(len(nodes)):
-        first, row = starts[i] % samples, chances[i]
+        first, row = np.uint64(starts[i] % samples), chances[i]
         if not math.isnan(pins[i]):
-            for j in range(BAND):
+            for j in range(band):
                 row[j] = max(1 - abs(starts[i] + j - pins[i]), 0)
-        else:
-            misfits[:] = 0
-            for feature in range(len(posed)):
-                values = unrolled[feature, first:]
-                wanted, weight = np.float32(nodes[i, feature]), np.float32(weights[i, feature])
-                for j in range(BAND):
-                    misfits[j] += weight * (values[j] - wanted) * (values[j] - wanted)
-            visible = shown[first:]
-            for j in range(BAND):
-                misfit = misfits[j] if visible[j] else np.float32(UNSEEN)
-                row[j] = (np.float32(TAIL) / (np.float32(TAIL) + misfit)) ** TAIL
+            continue
+        for feature in range(8):
+            goal[feature], weight[feature] = nodes[i, feature], weights[i, feature]
+        point = (complex(nodes[i, 0], nodes[i, 1]) - shift) * back
+        tangent = complex(nodes[i, 2], nodes[i, 3]) * back * size
+        goal[0], goal[1], goal[2], goal[3] = point.real, point.imag, tangent.real, tangent.imag
+        weight[0] = weight[1] = weights[i, 0] * size**2
+        for k in range(np.uint64(band)):
+            misfit = np.float32(0)
+            for feature in range(8):
+                gap = unrolled[feature, first + k] - goal[feature]
+                misfit += weight[feature] * gap * gap
+            row[k] = (tail / (tail + (misfit if shown[first + k] else unseen))) ** TAIL
     return chances
 
 
 @kernel
 def _mean_places(chances: Array, starts: Array, steps: Array, overlap: int, samples: int) -> Array:
     """The mean place of every node; on a ring, also that of the first once more, a lap later."""
-    length = len(chances) + 2 * overlap + (overlap > 0)
+    length, width = len(chances) + 2 * overlap + (overlap > 0), chances.shape[1]
     nodes, firsts = np.empty(length, np.int64), np.empty(length, np.int64)
-    padded = np.zeros(5 * BAND)  # one band in the middle, so that no step leaves the array
-    band, forward = padded[2 * BAND :], np.empty((length, BAND))
-    forward[0, :] = 1
-    reversed_steps = steps[::-1].copy()
     for link in range(length):
         lap, nodes[link] = divmod(link - overlap, len(chances))
         firsts[link] = starts[nodes[link]] + lap * samples
-        if link:
-            shift = min(max(firsts[link] - firsts[link - 1], -BAND), BAND) + 1 - len(steps)
-            _spread(padded[2 * BAND + shift :], reversed_steps, forward[link])
-        _weigh(forward[link], chances[nodes[link]], band)
+    # Each has one band in the middle, so that no step leaves the array.
+    ahead, behind = np.zeros(5 * BAND, np.float32), np.zeros(5 * BAND, np.float32)
+    forward, backward = np.empty((length, width), np.float32), np.empty((length, width), np.float32)
+    forward[0, :] = backward[-1, :] = TOTAL
+    reversed_steps = steps[::-1].copy()
+    # The two ways go side by side: each step must wait for the last, and the other fills the wait.
+    for link in range(length - 1 - overlap):
+        other = length - 1 - link
+        scale = _weigh(forward, link, chances, nodes[link], ahead)
+        other_scale = _weigh(backward, other, chances, nodes[other], behind)
+        shift = min(max(firsts[link + 1] - firsts[link], -BAND), BAND) + 1 - len(steps)
+        _spread(ahead, 2 * BAND + shift, reversed_steps, scale, forward, link + 1)
+        shift = min(max(firsts[other] - firsts[other - 1], -BAND), BAND)
+        _spread(behind, 2 * BAND - shift, steps, other_scale, backward, other - 1)
 
-    places, backward = np.empty(length), np.ones(BAND)
-    for link in range(length - 1, overlap - 1, -1):
-        _weigh(backward, chances[nodes[link]], band)
-        total, moment, row = 1e-300, 0.0, forward[link]
-        for j in range(BAND):
-            total += row[j] * band[j]
-            moment += row[j] * band[j] * j
-        places[link] = firsts[link] + moment / total
-        shift = min(max(firsts[link] - firsts[link - 1], -BAND), BAND)
-        _spread(padded[2 * BAND - shift :], steps, backward)
-    return places[overlap : length - overlap]
+    places = np.empty(length - 2 * overlap)
+    for link in range(overlap, length - overlap):
+        total, moment, node = np.float32(1e-37), np.float32(0), nodes[link]
+        for j in range(width):
+            both = forward[link, j] * chances[node, j] * (backward[link, j] * np.float32(1 / BAND))
+            total, moment = total + both, moment + both * np.float32(j)
+        places[link - overlap] = firsts[link] + moment / total
+    return places
 
 
 @kernel
-def _spread(source: Array, steps: Array, target: Array) -> None:
-    """Convolve. Taking four steps at a time saves most of the trips to memory."""
-    target[:] = FAINT
+def _spread(source: Array, start: int, steps: Array, scale: float, rows: Array, row: int) -> None:
+    """Convolve into the row. Taking four steps at a time saves most of the trips to memory."""
+    width, one = np.uint64(rows.shape[1]), np.uint64(1)  # unsigned indices need no check for a wrap
+    for j in range(width):
+        rows[row, j] = FAINT
     for first in range(0, len(steps), 4):
-        a, b, c, d = steps[first], steps[first + 1], steps[first + 2], steps[first + 3]
-        near = source[first:]
-        for j in range(BAND):
-            target[j] += a * near[j] + b * near[j + 1] + c * near[j + 2] + d * near[j + 3]
+        a, b = scale * steps[first], scale * steps[first + 1]
+        c, d = scale * steps[first + 2], scale * steps[first + 3]
+        for j in range(width):
+            k = np.uint64(start + first) + j
+            rows[row, j] += a * source[k] + b * source[k + one]
+            rows[row, j] += c * source[k + one + one] + d * source[k + one + one + one]
 
 
 @kernel
-def _weigh(row: Array, chances: Array, result: Array) -> None:
-    total = 1e-300
-    for j in range(BAND):
-        result[j] = row[j] * chances[j]
-        total += result[j]
-    for j in range(BAND):
-        result[j] /= total
+def _weigh(rows: Array, row: int, chances: Array, node: int, padded: Array) -> float:
+    """And give the factor that brings the result back to its total."""
+    total = np.float32(1e-19)
+    for j in range(rows.shape[1]):
+        padded[2 * BAND + j] = weighed = rows[row, j] * chances[node, j]
+        total += weighed
+    return TOTAL / total

@@ -7,19 +7,18 @@ import numpy as np
 
 from shapegas.arrays import Array, Mask
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour
-from shapegas.landmarking.elastic.forward_backward import expected_places, measure_match, pose_onto
+from shapegas.landmarking.elastic.forward_backward import BAND, NARROW_BAND, expected_places, measure_match
 from shapegas.landmarking.elastic.pins import pins_of
-from shapegas.landmarking.elastic.template import EVEN, NODES, STEP, Template, spectra
+from shapegas.landmarking.elastic.template import EVEN, NODES, STEP, Template
+from shapegas.landmarking.elastic.starts import likely_starts
 from shapegas.landmarking.pose import is_mirrored
 
 UPRIGHT = np.array([np.eye(2), np.diag([1.0, -1.0])])  # for each side, the turn of no rotation
 POSITION = 14.0  # how much more position weighs in choosing a pose
 MISSED_ANCHOR = 100.0  # so that a tenth of the radius costs as much as a fair match
-MOST_PEAKS = 4
-WEAKEST_PEAK = 0.6  # of the highest correlation
+BLIND_STARTS = 10
 MOST_PASSES = 12
 STILL = 0.1  # samples
-APART = 8  # nodes; starts that are nearer end in the same match
 NEGLIGIBLE = 0.15  # a cost that is too small to turn a specimen against its group
 
 
@@ -50,29 +49,32 @@ class Match:
         )
 
 
-def match(template: Template, contour: Contour, guess: Array) -> Match:
+def match(template: Template, contour: Contour, guess: Array, band: int = BAND) -> Match:
     """One pass of elastic matching, near the guessed places."""
-    pins = pins_of(template, contour, guess)
-    guess = pins.through(guess)
-    arguments = (contour.features, contour.seen, template.nodes, template.weights, template.free)
-    return measured(template, contour, expected_places(*arguments, guess, pins.at_nodes(guess)))
+    return measured(template, contour, _passed(template, contour, guess, band))
 
 
 def converged(template: Template, found: Match) -> Match:
     """Each pass moves the band and the pose nearer to the match."""
+    places, moved = found.places, np.inf
     for _ in range(MOST_PASSES):
-        before, found = found, match(template, found.contour, found.places)
-        if np.abs(found.places - before.places).max() < STILL:
+        band = BAND if moved > NARROW_BAND / 8 else NARROW_BAND
+        before, places = places, _passed(template, found.contour, places, band)
+        if (moved := np.abs(places - before).max()) < STILL:
             break
-    return found
+    return measured(template, found.contour, places)
+
+
+def _passed(template: Template, contour: Contour, guess: Array, band: int) -> Array:
+    pins = pins_of(template, contour, guess)
+    guess = pins.through(guess)
+    arguments = (contour.features, contour.seen, template.nodes, template.weights, template.free)
+    return expected_places(*arguments, guess, pins.at_nodes(guess), band)
 
 
 def measured(template: Template, contour: Contour, places: Array) -> Match:
-    posed, rotation = pose_onto(
-        contour.features, contour.seen, template.nodes, template.free, places
-    )
-    features, seen, stretch, cost, offset = measure_match(
-        posed, contour.seen, template.nodes, template.weights, template.free, places
+    features, seen, stretch, cost, offset, rotation = measure_match(
+        contour.features, contour.seen, template.nodes, template.weights, template.free, places
     )
     # Position hardly guides a match, as posture moves it, but it does tell poses apart.
     pose_cost = NEGLIGIBLE + cost + POSITION * template.weights[0, 0] * offset
@@ -108,29 +110,18 @@ def _likely_starts(template: Template, contour: Contour, usual: Array) -> list[f
     pinned = [float(np.median(pins.places - STEP * pins.nodes))] if len(pins.nodes) else []
     if pinned and (not contour.closed or all(len(at) == 1 for at in contour.marks.values())):
         return pinned
-    own = spectra(contour.features.T[::STEP], contour.seen[::STEP])
-    products = np.fft.ifft((own * template.spectra.conj()).sum(axis=0))
-    heights = np.abs(products)
-    around = np.concatenate([heights[-1:], heights, heights[:1]])
-    lowest = np.maximum(around[:-2], around[2:]).clip(WEAKEST_PEAK * heights.max())
-    peaks = np.flatnonzero(heights >= lowest)
-    wanted = peaks[np.argsort(-heights[peaks], kind="stable")[:MOST_PEAKS]].tolist()
-    wanted += [int((products * complex(*turn[0])).real.argmax()) for turn in usual]
-    if contour.closed and template.free.any():  # a stump of unknown length blurs the correlation
-        wanted += range(0, NODES, NODES // 10)
-    starts: list[int] = []
-    for start in wanted:
-        if all(APART < (start - other) % NODES < NODES - APART for other in starts):
-            starts.append(start)
-    return pinned + [STEP * start for start in starts]
+    # A stump of unknown length blurs the correlation.
+    spread = BLIND_STARTS * bool(contour.closed and template.free.any())
+    arguments = (contour.features, contour.seen, template.nodes, template.free)
+    return pinned + likely_starts(*arguments, usual, spread).tolist()
 
 
 def costs_and_turns(group: Sequence[Sequence[Match]]) -> tuple[Array, Array]:
     """A row for each specimen, padded with infinite costs."""
     width = max(map(len, group))
     costs = np.full((len(group), width), np.inf)
-    turns = np.tile(np.eye(2), (len(group), width, 1, 1))
+    turns = np.full((len(group), width, 2, 2), UPRIGHT[0])
     for row, matches in enumerate(group):
-        for column, one in enumerate(matches):
-            costs[row, column], turns[row, column] = one.pose_cost, one.turn
+        costs[row, : len(matches)] = [one.pose_cost for one in matches]
+        turns[row, : len(matches)] = [one.turn for one in matches]
     return costs, turns

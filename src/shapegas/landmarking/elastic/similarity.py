@@ -9,7 +9,7 @@ from shapegas.landmarking.checks.grading import MANY_OUTLIERS
 from shapegas.landmarking.elastic.contour import Contour
 from shapegas.landmarking.elastic.limits import OutlineLimits
 from shapegas.landmarking.elastic.matching import UPRIGHT, candidates
-from shapegas.landmarking.elastic.template import STEP, Template, spectra
+from shapegas.landmarking.elastic.template import STEP, Template
 
 Contours = Sequence[Sequence[Contour]]  # for each specimen, every way in which it may be read
 
@@ -58,8 +58,11 @@ def _distances(sampled_contours: Array, first: Array) -> Array:
 
 
 def _unit_spectra(contour: Contour) -> Array:
-    """Only slow changes along the ring, which leaves out noise and saves time."""
-    full = spectra(contour.features.T[::STEP], contour.seen[::STEP])
+    """Of position and tangent. Only slow changes along the ring, which leaves out the noise."""
+    shown = contour.seen[::STEP]
+    signals = np.ascontiguousarray(contour.features[:4, ::STEP].T, float).view(complex).T * shown
+    signals[0] -= shown * (signals[0].sum() / max(shown.sum(), 1))
+    full = np.fft.fft(signals)
     slow = np.zeros((2, SHIFTS), complex)
     slow[:, :12], slow[:, -11:] = full[:, :12], full[:, -11:]
     return slow / np.linalg.norm(slow)

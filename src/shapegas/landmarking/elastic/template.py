@@ -1,7 +1,6 @@
 """The template that specimens are matched to: a ring of nodes."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from shapegas.landmarking.elastic.contour import OPEN_SHARE, REACHES, SAMPLES, C
 NODES = 128
 STEP = SAMPLES // NODES
 EVEN = np.arange(NODES, dtype=float) * STEP
+_RING = np.arange(NODES + 1.0)
 LAST_OPEN_NODE = int(NODES * OPEN_SHARE)
 # Of position, tangent and the four turning angles.
 WEIGHTS = 20 * np.array([0.3, 0.3, 0.9, 0.9, 0.8, 0.6, 0.45, 0.35]) ** 2
@@ -58,10 +58,6 @@ class Template:
         heights = np.maximum(reach[(peak + around) % NODES] - 0.93 * reach[peak], 0) ** 2
         return peak + float(heights @ around / heights.sum())
 
-    @cached_property
-    def spectra(self) -> Array:
-        return spectra(self.nodes, ~self.free)
-
     def __post_init__(self) -> None:
         """The kernels trust these shapes, and a stored file may be damaged."""
         if not self.nodes.shape == self.weights.shape == (len(self.free), len(WEIGHTS)):
@@ -72,12 +68,5 @@ class Template:
 def places_at(places: Array, nodes: Array) -> Array:
     """The places of fractional nodes, rising without a break from lap to lap."""
     laps, within = np.divmod(nodes, NODES)
-    closed = np.append(places, places[0] + SAMPLES)
-    return np.interp(within, np.arange(NODES + 1), closed) + laps * SAMPLES
-
-
-def spectra(features: Array, shown: Mask) -> Array:
-    """The Fourier transforms of position and tangent along the ring, which both turn with it."""
-    signals = np.ascontiguousarray(features[:, :4], float).view(complex).T * shown
-    signals[0] -= shown * (signals[0].sum() / max(shown.sum(), 1))
-    return np.fft.fft(signals)
+    closed = np.concatenate([places, places[:1] + SAMPLES])
+    return np.interp(within, _RING, closed) + laps * SAMPLES
