@@ -139,9 +139,13 @@ def _converged(prior: PosePrior, costs: Array, turns: Array) -> tuple[PosePrior,
     for _ in range(20):
         parts = prior._densities(turns)
         density = np.maximum(parts.sum(axis=(-2, -1)), np.finfo(float).tiny)
-        parts *= (_softmax(np.log(density) - prior.evidence * np.log(costs)) / density)[..., None, None]
+        parts *= (_softmax(np.log(density) - prior.evidence * np.log(costs)) / density)[
+            ..., None, None
+        ]
         before, prior = prior, _fitted(prior, turns, parts)
-        changes = (vars(prior)[name] - vars(before)[name] for name in ("usual", "spreads", "shares"))
+        changes = (
+            vars(prior)[name] - vars(before)[name] for name in ("usual", "spreads", "shares")
+        )
         if all(abs(change).max() < SETTLED for change in changes):
             break
     return prior, parts, float(np.logaddexp.reduce(prior.log_odds(costs, turns), axis=1).sum())

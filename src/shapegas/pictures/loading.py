@@ -104,6 +104,8 @@ def load_image(path: Path, page: int, longest: int | None) -> Image.Image:
 def resized(image: Image.Image, size: tuple[int, int], longest: int | None) -> Image.Image:
     ratio = max(max(size) / (longest or max(size)), 1)
     width, height = (max(round(side / ratio), 1) for side in size)
+    if (width, height) == image.size:
+        return image
     return image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
 
 

@@ -62,7 +62,9 @@ class Picture:
 
         if self.array is not None:
             image = for_display(self.array)
-            return np.array(resized(image, image.size, longest).convert("RGB"))
-        if self.path is None:
+            image = resized(image, image.size, longest)
+        elif self.path is None:
             raise ShapegasError("its picture was given as an array, which is not stored")
-        return np.array(load_image(self.path, self.page, longest).convert("RGB"))
+        else:
+            image = load_image(self.path, self.page, longest)
+        return np.array(image if image.mode == "RGB" else image.convert("RGB"))

@@ -10,7 +10,8 @@ from scipy import fft
 
 from shapegas.arrays import Array
 from shapegas.geometry.plane import lattice
-from shapegas.landmarking.appearance.model import AppearanceModel, Example, pyramid_of
+from shapegas.landmarking.appearance.asm import Level
+from shapegas.landmarking.appearance.model import AppearanceModel, Example, finest
 from shapegas.landmarking.appearance.pyramid import Pyramid
 from shapegas.landmarking.appearance.search import Start
 from shapegas.pictures.picture import Picture
@@ -23,6 +24,8 @@ PARENTS = 3
 PERTURBATION = 0.6  # standard deviations
 SEARCH_WEIGHT = 0.2  # of a start's score, beside that of the profiles
 NEAR, TOLERANCE = 0.2, 0.5  # in radii, and in score: of fits that are averaged
+AGREED = 0.03  # radii
+RUNNER_UP = 0.7  # of the best start's score, below which the next is no rival
 JUDGE = 1  # the level whose profiles rank shapes
 CONVINCING, SURE = 0.7, 0.85  # confidences
 CLEARLY = 0.5  # among more poses, a somewhat better fit is only to be expected
@@ -38,6 +41,7 @@ class Fit(NamedTuple):
     score: float
     shape: Array
     start: Start
+    confidence: float = 0.0
 
     def view(self, pyramid: Pyramid) -> Pyramid:
         return replace(pyramid, mirrored=self.start.mirrored)
@@ -50,8 +54,8 @@ def locate(
     method: str = "both",
     mirrored: bool | None = None,
     starts: Sequence[Start] = (),
-) -> list[tuple[Array, bool, float]]:
-    """The best fit and any rivals, each as a shape, whether it is mirrored, and a confidence.
+) -> tuple[Pyramid, list[tuple[Array, bool, float]]]:
+    """The photo; and the best fit and any rivals: a shape, whether it is mirrored, a confidence.
 
     A mirrored shape lies in the photo as it would be if flipped.
 
@@ -63,17 +67,17 @@ def locate(
         model = replace(model, search=replace(model.search, sides=np.eye(2)[int(mirrored)]))
     search = model.search
     radius = search.radius_in(size) if box is None else abs(box[1] - box[0]) / 4
-    pyramid = pyramid_of(picture, abs(starts[0].turn) if starts else radius, model.colour)
+    pyramid = finest(picture, abs(starts[0].turn) if starts else radius, model.colour)
     if box is None and not starts:
         fits = _searched(model, pyramid, method, either_side=mirrored is None)
     else:
         starts = starts if box is None else search.starts_in(model.prior, pyramid, box)
         fits = [_best(model, pyramid, list(starts), TRIES_IN_A_BOX, method)]
-    return [
+    return pyramid, [
         (
             _unturned(model, fit.view(pyramid), fit.shape, method),
             fit.start.mirrored,
-            _confidence(model, pyramid, fit),
+            fit.confidence,
         )
         for fit in fits
     ]
@@ -107,21 +111,26 @@ def _searched(
 ) -> list[Fit]:
     """Poses like the examples' first; unusual ones only while the fit leaves room for doubt."""
     search = model.search
-    best = _best(model, pyramid, search.starts(pyramid, STARTS), TRIES, method)
-    tried = [best]
+    usual = search.starts(pyramid, STARTS)
     flipped = replace(search, sides=search.sides[::-1])
+    if method == "both" and _leads(usual) and (quick := _at_once(model, pyramid, usual[0])):
+        one_side = search.sides.all() or not either_side
+        if quick.confidence >= SURE or one_side or _leads([usual[0], *flipped.starts(pyramid, 1)]):
+            return [quick]
+    best = _best(model, pyramid, usual, TRIES, method)
+    tried = [best]
     further = [(CONVINCING, partial(search.starts, pyramid, 4 * STARTS, wide=True))]
     if either_side and not search.sides.all():
         further.insert(0, (SURE, partial(flipped.starts, pyramid, STARTS)))
     elif either_side:
         further.insert(0, (SURE, partial(search.turned_over, pyramid, best.start)))
     for enough, starts in further:
-        if _confidence(model, pyramid, best) < enough:
+        if best.confidence < enough:
             other = _best(model, pyramid, starts(), TRIES, method)
             if not either_side and other.start.mirrored != best.start.mirrored:
                 continue
             tried.append(other)
-            convincing = _confidence(model, pyramid, other) >= CONVINCING
+            convincing = other.confidence >= CONVINCING
             if convincing and _better_by(model, pyramid, other, best) > CLEARLY:
                 # A symmetric object of an unusual size or place also fits mirrored, or turned.
                 start = search.facing_as_usual(pyramid, other.start)
@@ -178,14 +187,41 @@ def _best(
         fits += _improved(model, pyramid, perturbed, method, first_stage=min(number, 1))
         fits.sort(key=lambda fit: -fit.score - SEARCH_WEIGHT * fit.start.score)
         parents = fits[:PARENTS]
+    return _polished(model, pyramid, _consensus(fits), fits[0].start, method, model.levels)
 
-    shape, start = _consensus(fits), fits[0].start
-    polished, pyramid = shape, replace(pyramid, mirrored=start.mirrored)
-    for level in model.levels:
+
+def _leads(starts: Sequence[Start]) -> bool:
+    return all(other.score < RUNNER_UP * starts[0].score for other in starts[1:])
+
+
+def _at_once(model: AppearanceModel, pyramid: Pyramid, start: Start) -> Fit | None:
+    """Most photos need only their best start: it and a displaced copy end alike, and fit well."""
+    prior, random = model.prior, np.random.default_rng(0)
+    shapes = np.tile(start.centre + start.turn * prior.mean, (2, 1))
+    shapes = prior.perturbed(shapes, np.array([[0], [PERTURBATION]]), random)
+    for stage in model.stages:
+        shapes = stage.step(prior, replace(pyramid, mirrored=start.mirrored), shapes)
+    if np.abs(shapes[0] - shapes[1]).mean() > AGREED * abs(start.turn):
+        return None
+    fit = _polished(model, pyramid, shapes.mean(axis=0), start, "both", model.levels[2:3])
+    return fit if fit.confidence >= CONVINCING else None
+
+
+def _polished(
+    model: AppearanceModel,
+    pyramid: Pyramid,
+    shape: Array,
+    start: Start,
+    method: str,
+    levels: Sequence[Level],
+) -> Fit:
+    prior, polished, pyramid = model.prior, shape, replace(pyramid, mirrored=start.mirrored)
+    for level in levels:
         polished = level.step(prior, pyramid, polished)
     # Confidence is judged alike for every method, so the AAM alone is scored after polishing too.
     score = model.levels[JUDGE].score(prior, pyramid, polished[None])[0]
-    return Fit(score, shape if method == "aam" else polished, start)
+    fit = Fit(score, shape if method == "aam" else polished, start)
+    return fit._replace(confidence=_confidence(model, pyramid, fit))
 
 
 def _consensus(fits: list[Fit]) -> Array:

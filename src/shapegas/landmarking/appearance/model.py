@@ -23,14 +23,31 @@ MOST_EXAMPLES = 250
 DISPLACEMENTS = 750  # shared between the examples, within the two limits below
 FEWEST_EACH, MOST_EACH = 12, 150
 ENOUGH_RADIUS = 80  # pixels: a photo with a larger object may be decoded at less than its size
+FINEST_RADIUS = 400  # pixels: more would add nothing to the cascade's smallest disc
 
 
-def pyramid_of(picture: Picture, radius: float, colour: bool = True) -> Pyramid:
-    """With enough pixels for an object of this radius."""
+def pyramid_of(
+    picture: Picture, radius: float, colour: bool = True, earlier: Pyramid | None = None
+) -> Pyramid:
+    """With enough pixels for an object of this radius. An `earlier` one may have them."""
     size = picture.known_size()
     assert size is not None
-    halvings = int(np.log2(np.clip(radius / ENOUGH_RADIUS, 1, max(min(size) / 8, 1))))
-    return Pyramid.of(picture.rgb(max(size) >> halvings), size, colour)
+    longest = max(size) >> int(np.log2(min(max(radius / ENOUGH_RADIUS, 1), max(min(size) / 8, 1))))
+    if earlier is not None and max(earlier.levels[0].shape) >= longest:
+        return earlier
+    return Pyramid.of(picture.rgb(longest), size, colour)
+
+
+def finest(
+    picture: Picture,
+    radius: float,
+    colour: bool,
+    mirrored: bool = False,
+    earlier: Pyramid | None = None,
+) -> Pyramid:
+    """The photo at full size, unless the object is very large in it."""
+    pyramid = pyramid_of(picture, radius * ENOUGH_RADIUS / FINEST_RADIUS, colour, earlier)
+    return replace(pyramid, mirrored=mirrored)
 
 
 def facing(picture: Picture, shape: Array, mirrored: bool) -> Array:

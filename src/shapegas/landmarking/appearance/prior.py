@@ -1,6 +1,7 @@
 """The shapes to expect: the linear model's, with room for what a few examples cannot show."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,7 +42,16 @@ class ShapePrior:
 
     def pose(self, shapes: Array) -> tuple[Array, Array]:
         """The centre and the turn, whose length is the scale, that bring the mean onto shapes."""
-        return shapes.mean(-1, keepdims=True), shapes @ self.mean.conj()[:, None] / len(self.mean)
+        both = shapes @ self._posing
+        return both[..., :1], both[..., 1:]
+
+    @cached_property
+    def _posing(self) -> Array:
+        return np.column_stack([np.ones(len(self.mean)), self.mean.conj()]) / len(self.mean)
+
+    @cached_property
+    def _neighbours(self) -> Array:
+        return np.array(neighbours(self.links, len(self.mean)))
 
     def upright(self, shapes: Array) -> Array:
         """The shapes without their pose."""
@@ -56,7 +66,7 @@ class ShapePrior:
 
     def normals(self, shapes: Array) -> Array:
         """Unit steps across the outline; for a landmark on none, along the mean's x axis."""
-        before, after = neighbours(self.links, len(self.mean))
+        before, after = self._neighbours
         across = -1j * (shapes[..., after] - shapes[..., before])
         return np.exp(1j * np.angle(np.where(across == 0, self.pose(shapes)[1], across)))
 

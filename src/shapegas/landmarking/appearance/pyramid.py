@@ -1,5 +1,6 @@
 """A photo at every coarseness, and the grids on which it is looked at."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,13 +58,19 @@ class Pyramid:
 
     def _level_for(self, places: Array) -> tuple[Array, Array]:
         """The level with about a pixel for each sample, and the scales and shifts into it."""
-        step = np.abs(places[..., 0, -1] - places[..., 0, 0]).mean() / places.shape[-1]
-        scale = np.divide(self.levels[0].shape[::-1], self.size)
-        level = min(int(np.log2(max(1, step * scale[0] * 2**0.5))), len(self.levels) - 1)
-        scale /= 2**level
-        zoom = np.array([*scale, *(scale - 1) / 2], np.float32)
+        spans = np.abs(places[..., 0, -1] - places[..., 0, 0])
+        step, (height, width) = (
+            float(spans.sum()) / spans.size / places.shape[-1],
+            self.levels[0].shape,
+        )
+        level = min(
+            int(math.log2(max(1, step * width / self.size[0] * 2**0.5))), len(self.levels) - 1
+        )
+        across, down = width / self.size[0] / 2**level, height / self.size[1] / 2**level
+        left, top = (across - 1) / 2, (down - 1) / 2
         if self.mirrored:
-            zoom[::2] = -zoom[0], zoom[2] + zoom[0] * (self.size[0] - 1)
+            across, left = -across, left + across * (self.size[0] - 1)
+        zoom = np.array([across, down, left, top], np.float32)
         return self.levels[level], zoom
 
 

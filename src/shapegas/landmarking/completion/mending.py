@@ -13,7 +13,14 @@ from shapegas.geometry.oriented import Similarity
 from shapegas.geometry.superimpose import superimpose
 from shapegas.landmarking.anchor_labels import held_landmarks, unknown_anchors
 from shapegas.landmarking.completion.cuts import largest_cut, on_faces
-from shapegas.landmarking.completion.fragments import ABRUPT, Remains, best_fit, lacks_nothing, refined, remains_of
+from shapegas.landmarking.completion.fragments import (
+    ABRUPT,
+    Remains,
+    best_fit,
+    lacks_nothing,
+    refined,
+    remains_of,
+)
 from shapegas.landmarking.completion.posterior import (
     POINT_NOISE,
     SAME_UNIT,

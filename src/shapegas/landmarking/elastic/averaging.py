@@ -19,7 +19,9 @@ def update_template(
     for _ in range(rounds):
         start = 0 if keep_start or template.free.any() else template.farthest_node
         template, guesses = _averaged(template, matches, start)
-        matches = [match(template, one.contour, guess, NARROW_BAND) for one, guess in zip(matches, guesses)]
+        matches = [
+            match(template, one.contour, guess, NARROW_BAND) for one, guess in zip(matches, guesses)
+        ]
     return template, list(matches)
 
 

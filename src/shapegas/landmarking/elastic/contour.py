@@ -199,7 +199,9 @@ def _turning(x: Array, y: Array, reach: int, angles: Array) -> None:
 def _arctan2(y: float, x: float) -> float:
     """Within 1e-6. Unlike the library's, it can be done for many points at once."""
     slope = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-30)
-    half = slope / (1 + math.sqrt(1 + slope * slope))  # of half the angle, where the series is quick
+    half = slope / (
+        1 + math.sqrt(1 + slope * slope)
+    )  # of half the angle, where the series is quick
     series = 0.0
     for power in range(13, 0, -2):
         series = 1 / power - half * half * series

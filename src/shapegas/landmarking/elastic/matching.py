@@ -7,10 +7,15 @@ import numpy as np
 
 from shapegas.arrays import Array, Mask
 from shapegas.landmarking.elastic.contour import SAMPLES, Contour
-from shapegas.landmarking.elastic.forward_backward import BAND, NARROW_BAND, expected_places, measure_match
+from shapegas.landmarking.elastic.forward_backward import (
+    BAND,
+    NARROW_BAND,
+    expected_places,
+    measure_match,
+)
 from shapegas.landmarking.elastic.pins import pins_of
-from shapegas.landmarking.elastic.template import EVEN, NODES, STEP, Template
 from shapegas.landmarking.elastic.starts import likely_starts
+from shapegas.landmarking.elastic.template import EVEN, NODES, STEP, Template
 from shapegas.landmarking.pose import is_mirrored
 
 UPRIGHT = np.array([np.eye(2), np.diag([1.0, -1.0])])  # for each side, the turn of no rotation

@@ -22,6 +22,7 @@ from shapegas.runtime.workers import Workers
 # For each step: the radius of its disc, and the error that it learns to correct; both in radii.
 SCHEDULE = ((0.4, 0.06), (0.25, 0.03), (0.15, 0.015), (0.1, 0.01), (0.06, 0.006))
 REPEATS = 3
+STILL = 0.02  # of a disc's radius: after a smaller move there is no need to repeat
 CELLS = 6  # across a disc
 COLOUR_WEIGHT = 1.5
 DISTORTIONS = np.array([0.08, 0.04, 0.04, 0.04, 0.04])  # of a copy: turn and scale, shear, bends
@@ -76,7 +77,10 @@ class Step:
     def taken(self, pyramid: Pyramid, shape: Array, turn: complex) -> tuple[Array, Array]:
         for _ in range(REPEATS):
             seen = _describe(pyramid, shape[:, None, None] + turn * self.radius * _PLACES)
-            shape = shape + turn * np.einsum("lf,lf->l", seen - self.usual, self.weights)
+            moves = np.einsum("lf,lf->l", seen - self.usual, self.weights)
+            shape = shape + turn * moves
+            if np.abs(moves).max() < STILL * self.radius:
+                break
         return shape, _correlation(seen, self.usual)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.geometry.plane import as_points
 from shapegas.landmarking.appearance.fitting import calibrated
-from shapegas.landmarking.appearance.model import Example, learn_appearance
+from shapegas.landmarking.appearance.model import Example, finest, learn_appearance
 from shapegas.landmarking.appearance.prior import ShapePrior, spread
 from shapegas.landmarking.examples.cascade import Cascade, Copies, copies_of
 from shapegas.landmarking.examples.heat_maps import HeatMaps, Lesson, lessons_of
 from shapegas.landmarking.examples.located import sites_of
-from shapegas.landmarking.examples.locator import Locator, finest
+from shapegas.landmarking.examples.locator import Locator
 from shapegas.landmarking.examples.looks import Reduction
 from shapegas.options import LandmarkOptions
 from shapegas.runtime.workers import SERIAL, Workers
@@ -87,7 +87,7 @@ def _copies(
     mean: Array, count: int, options: LandmarkOptions, number: int, example: Example
 ) -> list[Copies]:
     shape, sites = example.facing(), sites_of(mean)
-    pyramid = finest(example.picture, shape, example.mirrored, not options.grey)
+    pyramid = finest(example.picture, shape.std(), not options.grey, example.mirrored)
     random = np.random.default_rng([options.seed, number])
     known = np.ones(len(shape), bool) if example.known is None else example.known
     return copies_of(pyramid, shape[sites], known[sites], mean[sites], count, random)

@@ -8,6 +8,7 @@ from shapegas.arrays import Array
 from shapegas.geometry.plane import as_points
 from shapegas.geometry.spline import warp_weights
 from shapegas.landmarking.appearance.prior import spread
+from shapegas.landmarking.appearance.pyramid import Pyramid
 from shapegas.landmarking.examples.cascade import Refined
 
 MOST_SITES = 100  # landmarks that have a regression of their own; any others follow them
@@ -24,6 +25,7 @@ class Rough(NamedTuple):
     mirrored: bool
     confidence: float
     deviations: Array | None = None
+    pyramid: Pyramid | None = None  # so that the photo is decoded only once
 
 
 class Located(NamedTuple):

@@ -1,14 +1,13 @@
 """One photo through all that was learned: a rough shape, and then the cascade."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from shapegas.arrays import Array
 from shapegas.landmarking.appearance import fitting
-from shapegas.landmarking.appearance.model import ENOUGH_RADIUS, AppearanceModel, pyramid_of
-from shapegas.landmarking.appearance.pyramid import Pyramid
+from shapegas.landmarking.appearance.model import AppearanceModel, finest
 from shapegas.landmarking.appearance.search import Start
 from shapegas.landmarking.examples import heat_search
 from shapegas.landmarking.examples.cascade import Cascade
@@ -17,11 +16,8 @@ from shapegas.landmarking.examples.located import Located, Rough, everywhere, si
 from shapegas.landmarking.examples.uncertainty import UNSURE, general_radii
 from shapegas.pictures.picture import Picture
 
-GOOD, CLEARLY = (
-    0.12,
-    2,
-)  # a mean 90% radius that needs no rival, and times by which one must beat it
-FINEST_RADIUS = 400  # pixels: more would add nothing to the cascade's smallest disc
+GOOD = 0.12  # a mean 90% radius that needs no rival
+CLEARLY = 2  # times by which a rival must beat it
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +38,8 @@ class Locator:
     ) -> list[Rough]:
         """The likeliest first."""
         if self.heat_maps is None:
-            fits = fitting.locate(self.model, picture, box, method, mirrored, starts)
-            return [Rough(*fit) for fit in fits]
+            pyramid, fits = fitting.locate(self.model, picture, box, method, mirrored, starts)
+            return [Rough(*fit, pyramid=pyramid) for fit in fits]
         wide, close = heat_search.find(self.heat_maps, picture, self.sides(mirrored), box)
         apart = np.abs(wide.shape - close.shape) / close.shape.std()
         rough = Rough(
@@ -64,7 +60,9 @@ class Locator:
 
     def _refined(self, picture: Picture, rough: Rough) -> tuple[Located, Array]:
         assert self.cascade is not None
-        pyramid = finest(picture, rough.shape, rough.mirrored, self.model.colour)
+        pyramid = finest(
+            picture, rough.shape.std(), self.model.colour, rough.mirrored, rough.pyramid
+        )
         found = Located(rough, self.cascade.refine(pyramid, rough.shape[sites_of(rough.shape)]))
         return found, general_radii(found, self.cascade)
 
@@ -73,9 +71,3 @@ class Locator:
         if mirrored is not None:
             return np.where(np.arange(2) == mirrored, 1, np.inf)
         return np.where(self.model.search.sides > 0, 1, heat_search.CLEARLY)
-
-
-def finest(picture: Picture, shape: Array, mirrored: bool, colour: bool) -> Pyramid:
-    """The photo at full size, unless the object is very large in it."""
-    pyramid = pyramid_of(picture, shape.std() * ENOUGH_RADIUS / FINEST_RADIUS, colour)
-    return replace(pyramid, mirrored=mirrored)

@@ -10,9 +10,8 @@ from skimage.graph import route_through_array
 from shapegas.arrays import Array
 from shapegas.geometry.curves import resample
 from shapegas.geometry.plane import as_complex, as_points, lattice
-from shapegas.landmarking.appearance.model import Example, facing
+from shapegas.landmarking.appearance.model import Example, facing, finest
 from shapegas.landmarking.appearance.prior import spread
-from shapegas.landmarking.examples.locator import finest
 from shapegas.runtime.workers import Workers
 
 CHORD, SIDE = 128, 225  # samples between a curve's ends, and across the square about them
@@ -52,7 +51,7 @@ def _cues(example: Example, ends: Array) -> Array:
     """How strongly each sample lies on a dark line, a light line, and an edge; in like units."""
     shape = example.facing()
     start, end = shape[ends]
-    pyramid = finest(example.picture, shape, example.mirrored, colour=True)
+    pyramid = finest(example.picture, shape.std(), True, example.mirrored)
     values, cues = pyramid.values(start + (end - start) * _SQUARE), []
     for blur in BLURS:
         sigma = np.clip(blur * shape.std() / max(abs(end - start), 1) * CHORD, 0.8, CHORD / 16)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from shapegas.arrays import Array
 from shapegas.geometry.plane import as_points
+from shapegas.runtime.compiled import kernel
 
 BENDS = ((1.0, 1.0), (0.3, 0.5))  # width in radii, and variance
 ALONE = 0.2  # the variance of a landmark on its own, likewise
@@ -45,17 +45,30 @@ class Variation:
         """Given a shape that was measured with this (landmarks, 2, 2) noise, in radii."""
         centre, turn = self.pose(shape)
         measured = ((shape - centre) / turn - self.mean).view(float)
-        weights = np.linalg.solve(self.covariance + linalg.block_diag(*noise), measured)
+        total, each = self.covariance.copy(), np.arange(len(noise))
+        total.reshape(len(noise), 2, -1, 2)[each, :, each] += noise
+        weights = np.linalg.solve(total, measured)
         return centre + turn * (self.mean + (self.covariance @ weights).view(complex))
 
 
 def pose_of(mean: Array, shape: Array) -> tuple[complex, complex]:
     """The centre and the turn that bring the mean onto most of the shape."""
-    weights = np.ones(len(mean))
+    return _robust_pose(np.array(mean, complex), np.array(shape, complex))
+
+
+@kernel
+def _robust_pose(mean: Array, shape: Array) -> tuple[complex, complex]:
+    weights, centre, turn = np.ones(len(mean)), 0j, 0j
     for _ in range(5):
-        weights /= weights.sum()
-        about = mean - weights @ mean
-        turn = np.vdot(weights * about, shape) / (weights @ np.abs(about) ** 2) or 1e-6
-        centre = weights @ shape - turn * (weights @ mean)
-        weights = 1 / (1 + np.abs(((shape - centre) / turn - mean) / ROBUST_BEYOND) ** 2)
-    return complex(centre), complex(turn)
+        total, own, goal, product, squares = weights.sum(), 0j, 0j, 0j, 0.0
+        for i in range(len(mean)):
+            own, goal = own + weights[i] / total * mean[i], goal + weights[i] / total * shape[i]
+        for i in range(len(mean)):
+            product += weights[i] * (mean[i] - own).conjugate() * shape[i]
+            squares += weights[i] * abs(mean[i] - own) ** 2
+        turn = product * (1 / squares) if product else 1e-6 + 0j
+        centre = goal - turn * own
+        for i in range(len(mean)):
+            miss = abs(shape[i] - centre - turn * mean[i]) / abs(turn)
+            weights[i] = 1 / (1 + (miss / ROBUST_BEYOND) ** 2)
+    return centre, turn
