@@ -283,6 +283,7 @@ OPTIONS = {
         Path,
         python="Or an `Edits`.",
     ),
+    "kind": Option("What to draw.", str, "hands|wings|bones"),
     "port": Option("The port to listen on; by default, any that is free.", int),
     "browser": Option("Open the page in your browser.", bool),
     "exclude": Option("A list of specimens to leave out.", Path, python=_NAMES),

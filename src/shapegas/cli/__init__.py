@@ -8,8 +8,8 @@ import click
 from shapegas.errors import ShapegasError
 
 COMMANDS = (
-    *("open", "build", "demo", "apply", "transfer", "measure", "compare"),
-    *("evaluate", "sample", "train", "fit", "convert"),
+    *("demo", "open", "build", "compare", "apply", "train", "fit"),
+    *("transfer", "measure", "sample", "convert", "evaluate"),
 )
 NOTHING_DONE = 2
 INTERRUPTED = 130

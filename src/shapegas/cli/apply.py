@@ -17,7 +17,7 @@ from shapegas.cli import options
     "division",
     *options.RUNNING,
 )
-@click.command("apply", short_help="Landmark and score new specimens with a model.")
+@options.command("apply", short_help="Landmark and score new specimens with a model.")
 @click.argument("model", type=options.PATH)
 @options.inputs_or_parts
 @options.output("NEW", "Folder for the results.")

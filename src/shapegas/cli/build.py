@@ -1,32 +1,27 @@
 from pathlib import Path
 from typing import Any
 
-import click
-
 from shapegas.cli import options
 
 
 @options.named(
+    *("groups", "landmarks", "method", "trim", "anchors", "exclude", "keep", "edits", "wireframe"),
+    *("trace", "object", *options.READING, "division", "keep_size"),
+    *("mirror", "side", *options.PARTS, "poses", "template", "damage"),
     *(
-        "groups",
-        "landmarks",
-        "method",
-        "mirror",
-        "side",
-        "template",
-        "trim",
-        "damage",
-        "anchors",
-        "exclude",
-        "keep",
-        "edits",
+        "model",
+        "variance",
+        "modes",
+        "missing",
+        "pairs",
+        "sliders",
+        "slide_by",
+        "tangent",
+        "divisor",
     ),
-    *("trace", "object", *options.READING, *options.PARTS, "division", "wireframe", "pairs"),
-    *("keep_size", "poses"),
-    *("model", "variance", "modes", "missing", "sliders", "slide_by", "tangent", "divisor", "seed"),
-    *options.RUNNING,
+    *("seed", *options.RUNNING),
 )
-@click.command("build", short_help="Place landmarks; write a shape model and a report.")
+@options.command("build", short_help="Place landmarks; write a shape model and a report.")
 @options.inputs_or_parts
 @options.output("OUT", "Folder for the results.")
 def command(inputs: tuple[str, ...], out: Path, **typed: Any) -> int:

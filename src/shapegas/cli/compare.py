@@ -7,22 +7,12 @@ from shapegas.cli import options
 
 
 @options.named(
-    *(
-        "groups",
-        "by",
-        "ss",
-        "subject",
-        "permutations",
-        *("map", "correct_size", "trajectories", "pls", "modules", "tree", "species"),
-        *("measurements", "fourier"),
-        "outliers",
-        "distances",
-        "covariance",
-        "quality",
-    ),
-    *("repeatability", "observer", "pairs", "warp", "seed", "report", "overwrite"),
+    *("by", "groups", "map", "outliers", "pairs", "ss", "subject", "permutations", "correct_size"),
+    *("trajectories", "pls", "modules", "tree", "species", "repeatability", "observer"),
+    *("measurements", "fourier", "distances", "covariance", "quality", "warp"),
+    *("seed", "report", "overwrite"),
 )
-@click.command("compare", short_help="Group differences, allometry, classification and more.")
+@options.command("compare", short_help="Group differences, allometry, classification and more.")
 @click.argument("out", type=options.PATH)
 def command(out: Path, **typed: Any) -> int:
     """Add statistics to OUT, a folder that build wrote.

@@ -1,8 +1,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import click
-
 from shapegas.cli import options
 
 if TYPE_CHECKING:
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
     "jobs",
     "overwrite",
 )
-@click.command("convert", short_help="Convert between landmark, outline and mesh formats.")
+@options.command("convert", short_help="Convert between landmark, outline and mesh formats.")
 @options.inputs_or_parts
 @options.output("FILE", "File to write; {name} in its name gives a file for each specimen.")
 def command(inputs: tuple[str, ...], out: Path, **settings: Any) -> int:

@@ -1,8 +1,6 @@
 from pathlib import Path
 from typing import Any
 
-import click
-
 from shapegas.cli import options
 
 NARROW = {  # headings that fit a terminal
@@ -17,7 +15,7 @@ NARROW = {  # headings that fit a terminal
 @options.named(
     "truth", "methods", "landmarks", "mirror", *options.READING, "seed", "jobs", "overwrite"
 )
-@click.command("evaluate", short_help="Compare the landmarking methods on your own outlines.")
+@options.command("evaluate", short_help="Compare the landmarking methods on your own outlines.")
 @options.inputs
 @options.output("OUT", "Folder for methods.csv and methods.html.")
 def command(inputs: tuple[str, ...], out: Path, **typed: Any) -> int:

@@ -19,7 +19,7 @@ from shapegas.cli import options
     "unit",
     *options.RUNNING,
 )
-@click.command("fit", short_help="Find the object in new photos.")
+@options.command("fit", short_help="Find the object in new photos.")
 @click.argument("model", type=options.PATH)
 @click.argument("images", nargs=-1, required=True)
 @options.output("OUT", "Folder for the results.")

@@ -7,7 +7,7 @@ from shapegas.cli import options
 
 
 @options.named("length", "angle", "overwrite")
-@click.command("measure", short_help="Lengths and angles between named points.")
+@options.command("measure", short_help="Lengths and angles between named points.")
 @click.argument("points", type=options.PATH)
 @options.single("--from", "named", type=options.PATH, help="Points named on a few specimens.")
 @options.output("FILE", "CSV file to write.")

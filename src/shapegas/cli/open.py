@@ -8,7 +8,7 @@ from shapegas.cli import options
 
 
 @options.named("port", "browser")
-@click.command("open", short_help="The workbench: name, correct and analyse in your browser.")
+@options.command("open", short_help="The workbench: name, correct and analyse in your browser.")
 @click.argument("path", type=options.PATH)
 @options.single("-o", "--out", type=options.PATH, metavar="OUT", help="Folder for the results.")
 def command(path: Path, out: Path | None, **typed: Any) -> int:

@@ -15,11 +15,47 @@ PATH = click.Path(path_type=Path)
 READING = tuple(one.name for one in fields(ReadOptions) if one.name not in ("holes", "labels"))
 PARTS = ("part", "holes")
 RUNNING = ("jobs", "scheduler", "report", "overwrite")
+COMMON = "Common options"
+HEADINGS = {
+    "What you know": "anchors exclude keep edits wireframe",
+    "Finding the object": "trace object objects label threshold channel min_size box grey refine",
+    "Real size": "scale division unit keep_size apply_scale",
+    "What files leave open": "points open dimensions y frame minus_one",
+    "Sides, parts and damage": "mirror side part holes poses template damage",
+    "Alignment and model": "model variance modes missing pairs sliders slide_by tangent divisor",
+    "How the test is made": "ss subject permutations correct_size",
+    "Further questions": "trajectories pls modules tree species repeatability observer",
+    "Descriptions": "measurements fourier distances covariance quality warp",
+    "Running": "seed jobs scheduler report overwrite",
+}
+ALSO_COMMON = {"sample.modes", "compare.pairs", "fit.objects", "convert.side"}
 _TYPES: dict[type, Any] = {Path: PATH, tuple: str, list: str, set: str}
 _SHORT = {"count": ["-n"]}
 
 inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 inputs_or_parts = click.argument("inputs", nargs=-1, metavar="INPUT...")
+
+
+class Command(click.Command):
+    """Its help has the options under headings. Those under none of `HEADINGS` come first."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in (COMMON, *HEADINGS)}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                titles = (
+                    title for title, names in HEADINGS.items() if parameter.name in names.split()
+                )
+                is_common = f"{self.name}.{parameter.name}" in ALSO_COMMON
+                sections[COMMON if is_common else next(titles, COMMON)].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
+
+
+def command(name: str, short_help: str) -> Callable[[Callable[..., Any]], click.Command]:
+    return click.command(name, cls=Command, short_help=short_help)
 
 
 def named(*names: str) -> Decorator:

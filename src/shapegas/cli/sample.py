@@ -9,7 +9,7 @@ from shapegas.cli import options
 @options.named(
     "at", "groups", "scores", "sd", "modes", "count", "plausible", "size", "seed", "overwrite"
 )
-@click.command("sample", short_help="Shapes at given scores, or drawn from the model.")
+@options.command("sample", short_help="Shapes at given scores, or drawn from the model.")
 @click.argument("model", type=options.PATH)
 @options.output("FILE", "Any landmark format, by its suffix; or a mesh, for a model of surfaces.")
 def command(model: Path, out: Path, **typed: Any) -> int:

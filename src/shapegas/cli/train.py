@@ -7,7 +7,7 @@ from shapegas.cli import options
 
 
 @options.named("y", "wireframe", "exclude", "keep", "grey", "refine", "seed", *options.RUNNING)
-@click.command("train", short_help="Learn an object's appearance from photos and landmarks.")
+@options.command("train", short_help="Learn an object's appearance from photos and landmarks.")
 @click.argument("images", nargs=-1, required=True)
 @click.option(
     "--shapes",

@@ -7,7 +7,7 @@ from shapegas.cli import options
 
 
 @options.named("y", "side", "keep", "jobs", "report", "overwrite")
-@click.command("transfer", short_help="Carry named points from a few specimens to all.")
+@options.command("transfer", short_help="Carry named points from a few specimens to all.")
 @click.argument("results", type=options.PATH, metavar="OUT")
 @options.single(
     "--from", "named", type=options.PATH, required=True, help="The points that you named."

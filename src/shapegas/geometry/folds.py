@@ -28,16 +28,15 @@ def unfolded(
     round it. `project` puts it back onto the surface.
     """
     points, upright = points.copy(), directions(area_vectors(rest, faces))
-    averaging, doubted = None, np.arange(len(faces))
+    averaging, doubted = averaging_neighbours(faces, len(points)), np.arange(len(faces))
     for _ in range(STEPS):
         turns = dot(directions(area_vectors(points, faces[doubted])), upright[doubted])
         moving = np.bincount(faces[doubted[turns < least]].ravel(), minlength=len(points)) > 0
         if not moving.any():
             break
-        averaging = averaging_neighbours(faces, len(points)) if averaging is None else averaging
         for _ in range(rings):
             moving = averaging @ moving > 0
-        doubted = np.flatnonzero(moving[faces].any(axis=1))
+        doubted = np.flatnonzero(moving[faces[:, 0]] | moving[faces[:, 1]] | moving[faces[:, 2]])
         corners = np.flatnonzero(moving if free is None else moving & free)
         usual = rest[corners] + (averaging @ (points - rest))[corners]
         points[corners] = project((points[corners] + usual) / 2, corners)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import permutations, product
 
 import numpy as np
@@ -51,6 +52,7 @@ def principal_axes(points: Points, weights: Array | None = None) -> Array:
     return np.linalg.eigh(np.cov(points.T, aweights=weights))[1]
 
 
+@cache
 def starting_turns(dimensions: int) -> Array:
     """Every way to match principal axes, on either side, and some turns between them."""
     if dimensions == 2:

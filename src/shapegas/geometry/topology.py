@@ -1,5 +1,7 @@
 """How the triangles of a mesh join, and a scan's triangles made into a proper surface."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
@@ -36,6 +38,12 @@ def pieces_of(pairs: Array, count: int) -> Array:
 
 def averaging_neighbours(faces: Array, count: int) -> csr_array:
     """The matrix that gives each vertex the mean of its neighbours' values."""
+    return _averaging(np.asarray(faces, np.int32).tobytes(), count)
+
+
+@lru_cache(maxsize=16)  # one template's faces serve every specimen
+def _averaging(corners: bytes, count: int) -> csr_array:
+    faces = np.frombuffer(corners, np.int32).reshape(-1, 3)
     own, others = faces[:, [0, 0, 1, 1, 2, 2]].ravel(), faces[:, [1, 2, 0, 2, 0, 1]].ravel()
     return csr_array((1 / np.bincount(own)[own], (own, others)), (count, count))
 

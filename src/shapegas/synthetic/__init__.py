@@ -3,5 +3,6 @@
 from shapegas.synthetic.bone import Bone, bones
 from shapegas.synthetic.camera import photograph
 from shapegas.synthetic.hand import Drawn, hands
+from shapegas.synthetic.wing import Wing, micrograph, wings
 
-__all__ = ["Bone", "Drawn", "bones", "hands", "photograph"]
+__all__ = ["Bone", "Drawn", "Wing", "bones", "hands", "micrograph", "photograph", "wings"]

@@ -18,7 +18,7 @@ _STEPS = 10  # outline points from one knot to the next
 
 @dataclass(frozen=True, eq=False)
 class Drawn:
-    """A hand in a picture of `size` (width, height). Its landmarks lie on its outline, in order."""
+    """In a picture of `size` (width, height). A hand's landmarks lie on its outline, in order."""
 
     outline: Points
     landmarks: Points

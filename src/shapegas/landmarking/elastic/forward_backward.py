@@ -181,7 +181,7 @@ def _chances(
     goal, weight = np.empty(8, np.float32), np.empty(8, np.float32)
     back, size = 1 / factor, abs(factor)
     for i in range(len(nodes)):
-        first, row = np.uint64(starts[i] % samples), chances[i]
+        start, row = np.uint64(starts[i] % samples), chances[i]
         if not math.isnan(pins[i]):
             for j in range(band):
                 row[j] = max(1 - abs(starts[i] + j - pins[i]), 0)
@@ -195,9 +195,9 @@ def _chances(
         for k in range(np.uint64(band)):
             misfit = np.float32(0)
             for feature in range(8):
-                gap = unrolled[feature, first + k] - goal[feature]
+                gap = unrolled[feature, start + k] - goal[feature]
                 misfit += weight[feature] * gap * gap
-            row[k] = (tail / (tail + (misfit if shown[first + k] else unseen))) ** TAIL
+            row[k] = (tail / (tail + (misfit if shown[start + k] else unseen))) ** TAIL
     return chances
 
 
@@ -235,7 +235,9 @@ def _mean_places(chances: Array, starts: Array, steps: Array, overlap: int, samp
 
 
 @kernel
-def _spread(source: Array, start: int, steps: Array, scale: float, rows: Array, row: int) -> None:
+def _spread(
+    source: Array, start: int, steps: Array, scale: np.float32, rows: Array, row: int
+) -> None:
     """Convolve into the row. Taking four steps at a time saves most of the trips to memory."""
     width, one = np.uint64(rows.shape[1]), np.uint64(1)  # unsigned indices need no check for a wrap
     for j in range(width):
@@ -250,7 +252,7 @@ def _spread(source: Array, start: int, steps: Array, scale: float, rows: Array, 
 
 
 @kernel
-def _weigh(rows: Array, row: int, chances: Array, node: int, padded: Array) -> float:
+def _weigh(rows: Array, row: int, chances: Array, node: int, padded: Array) -> np.float32:
     """And give the factor that brings the result back to its total."""
     total = np.float32(1e-19)
     for j in range(rows.shape[1]):

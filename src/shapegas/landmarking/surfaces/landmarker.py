@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress
 from typing import Self
 
 import numpy as np
 
-from shapegas.arrays import Points
+from shapegas.arrays import Array, Points
 from shapegas.geometry.folds import unfolded
 from shapegas.geometry.meshes import closest_points, lengths
 from shapegas.geometry.rows import gaussian_kernel
@@ -126,16 +126,26 @@ class SurfaceLandmarker(Landmarker):
         shorter = self.trimming.applied_to(specimen)
         return replace(self._placed(shorter), trimmed=1 - area_of(shorter) / area_of(specimen))
 
+    @property
+    def _registrar(self) -> Registrar:
+        return _registrar(self.template.values.tobytes(), self.template.areas.tobytes())
+
+    @cached_property
+    def _bases(self) -> list[Array]:
+        """The deformations' fields at the landmarks, and at the mesh's vertices."""
+        points = [self.mean, *([self.mesh.vertices] if self.mesh else [])]
+        return list(map(self._registrar.deformations.basis_at, points))
+
     def _placed(self, specimen: Specimen) -> Placement:
         surface, scan, named = specimen.surface, Scan.of(specimen), specimen.named_points
         assert surface is not None
-        registrar = _registrar(self.template.values.tobytes(), self.template.areas.tobytes())
+        registrar = self._registrar
         neurons, count, held = self.neurons, len(self.neurons.points), held_landmarks(self, named)
         constraints = constraints_of(scan, {k: self.mean[n] for k, n in held.items() if n < count})
         fit, doubtful = registrar.fit(scan.patches, self.prior, constraints, self.options.mirror)
         target = Target(scan, fit.turn)
         deformation = refine_deformation(registrar, target, fit.deformation, constraints)
-        deformed = registrar.deformations.deformed(deformation, self.mean)
+        deformed = self.mean + self._bases[0] @ deformation
 
         points, free = deformed.copy(), np.ones(len(deformed), bool)
         pinned = gaussian_kernel(neurons.points, constraints.template, ANCHOR_REACH)
@@ -153,7 +163,7 @@ class SurfaceLandmarker(Landmarker):
         )
         vertices = None
         if self.mesh:
-            start = registrar.deformations.deformed(deformation, self.mesh.vertices)
+            start = self.mesh.vertices + self._bases[1] @ deformation
             start += self.mesh.spread(points - deformed)
             vertices = scan.restored(self.mesh.settled(start, target) @ fit.turn.T)
 

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.folds import ASLANT, unfolded, without_folds
 from shapegas.geometry.meshes import dot
+from shapegas.geometry.nearest import NearestRows
 from shapegas.geometry.topology import averaging_neighbours, rim_edges, summed_by, vertex_normals
 from shapegas.landmarking.surfaces.refinement import SIDES, Target
 from shapegas.landmarking.surfaces.sampling import Samples
@@ -50,8 +51,7 @@ class TemplateMesh:
         for smoothings in SMOOTHINGS:
             normals = vertex_normals(vertices, self.faces)
             pulls = target.projected(vertices, normals) - vertices
-            tree = KDTree(np.hstack([vertices, SIDES * normals]), balanced_tree=False)
-            rows = tree.query(sought, eps=1)[1]
+            rows = NearestRows(np.hstack([vertices, SIDES * normals])).to(sought)
             gaps = theirs.points - vertices[rows]
             across = theirs.normals * dot(gaps, theirs.normals)[:, None]
             gaps = np.where(self._on_rim[rows, None], RIM_PULL * gaps, across)

@@ -3,16 +3,18 @@
 import numpy as np
 from scipy.sparse import coo_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
-from scipy.spatial import KDTree
 
 from shapegas.arrays import Array, Points
 from shapegas.geometry.meshes import dot, lengths
+from shapegas.geometry.nearest import NearestRows
 from shapegas.geometry.rows import gaussian_kernel
+from shapegas.geometry.topology import summed_by
 from shapegas.landmarking.surfaces.deformation import ANCHOR_WEIGHT, RANK, Constraints
 from shapegas.landmarking.surfaces.matches import counterparts
 from shapegas.landmarking.surfaces.patches import Patches, turned
 from shapegas.landmarking.surfaces.registration import Registrar
 from shapegas.landmarking.surfaces.scan import Scan
+from shapegas.runtime.compiled import kernel
 
 SIDES = 0.12  # the weight on normals that keeps a match on its own side of a thin wall
 STEPS = 3
@@ -31,11 +33,11 @@ class Target:
         self.turn = turn
         self.samples = scan.samples.mapped(turn)
         self.patches = Patches(turned(scan.patches.values, turn), scan.patches.areas)
-        self._tree = KDTree(self.samples.joined(SIDES), balanced_tree=False, compact_nodes=False)
+        self._tree = NearestRows(self.samples.joined(SIDES))
 
     def nearest(self, points: Points, normals: Array) -> tuple[Points, Array]:
         """The nearest samples that face the same way, and their normals."""
-        found = self._tree.query(np.hstack([points, SIDES * normals]), eps=1)[1]
+        found = self._tree.to(np.hstack([points, SIDES * normals]))
         return self.samples.points[found], self.samples.normals[found]
 
     def projected(self, points: Points, normals: Array) -> Points:
@@ -68,8 +70,8 @@ def refine_deformation(
     deformation, change = deformation * _shrinkage(size, JITTER), np.zeros_like(deformation)
     for _ in range(steps):
         deformed = deformations.deformed(deformation + change)
-        places = KDTree(np.hstack([deformed, SIDES * facing]), balanced_tree=False)
-        rows = np.r_[np.arange(len(deformed)), places.query(sought, eps=1)[1]]
+        places = NearestRows(np.hstack([deformed, SIDES * facing]))
+        rows = np.r_[np.arange(len(deformed)), places.to(sought)]
         goals, normals = np.hstack(
             [target.nearest(deformed, facing), [theirs.points, theirs.normals]]
         )
@@ -91,18 +93,35 @@ def refine_deformation(
 
 def _balanced(basis: Array, springs: Array, stiffness: float, pull: Array) -> Array:
     """The bend at which the 3 x 3 springs on the points and its own stiffness meet the pull."""
-    springs = springs.transpose(1, 2, 0).copy()
 
     def resistance(flat: Array) -> Array:
-        # Axis by axis: three products with vectors are twice as fast as one with a thin matrix.
-        moves = [basis @ axis for axis in flat.reshape(3, -1)]
-        forces = np.einsum("ijn,jn->in", springs, moves)
-        return np.concatenate([axis @ basis for axis in forces]) + stiffness * flat
+        bend = np.array(flat, np.float32).reshape(3, -1)
+        return _forces(basis, springs, bend).ravel() + stiffness * flat
 
-    diagonal = springs.diagonal().T @ np.square(basis) + stiffness
+    diagonal = springs.diagonal(axis1=1, axis2=2).T @ np.square(basis) + stiffness
     system = LinearOperator((pull.size, pull.size), resistance, dtype=np.float32)
     scaling = diags_array(1 / diagonal.ravel())
     return cg(system, pull.T.ravel(), M=scaling, maxiter=ITERATIONS)[0].reshape(3, -1).T
+
+
+@kernel
+def _forces(basis: Array, springs: Array, bend: Array) -> Array:
+    """With which the springs resist a bend. The basis is large, so it is read only once."""
+    forces = np.zeros_like(bend)
+    for point in range(len(basis)):
+        x = y = z = np.float32(0)
+        for k in range(basis.shape[1]):
+            field = basis[point, k]
+            x, y, z = x + field * bend[0, k], y + field * bend[1, k], z + field * bend[2, k]
+        for axis in range(3):
+            force = (
+                springs[point, axis, 0] * x
+                + springs[point, axis, 1] * y
+                + springs[point, axis, 2] * z
+            )
+            for k in range(basis.shape[1]):
+                forces[axis, k] += force * basis[point, k]
+    return forces
 
 
 def feature_shifts(
@@ -118,9 +137,10 @@ def feature_shifts(
     rows = np.r_[np.arange(len(own)), back]
     gaps = np.r_[theirs.points[there], theirs.points] - own[rows, :3]
     spacing = np.sqrt(template.areas.mean())
-    weights = gaussian_kernel(points.astype(np.float32), template.points[rows], REACH * spacing)
-    weights *= np.r_[template.salience, theirs.salience]
-    shifts = weights @ gaps / weights.sum(axis=1, keepdims=True)
+    weighted = np.c_[gaps, np.ones(len(gaps))] * np.r_[template.salience, theirs.salience][:, None]
+    weights = gaussian_kernel(points.astype(np.float32), template.points, REACH * spacing)
+    sums = weights @ summed_by(rows, weighted, len(own)).astype(np.float32)
+    shifts = sums[:, :3] / sums[:, 3:]
     return shifts * _shrinkage(dot(shifts, shifts), GRAIN * spacing)[:, None]
 
 

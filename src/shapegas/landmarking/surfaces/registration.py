@@ -36,6 +36,7 @@ FINE = Resolution(512, 80, 0.12, 1.2e-4, poses=4, margin=np.inf)
 STAGES = ROUGH, COARSE, FINE
 STEPS = 4  # at each stage
 OVERSHOOT = 1.7  # soft matches creep, so each step goes further than they ask
+HOPELESS = 1.6  # times the best cost
 PARTS = 48
 SAME_POSE = 0.3  # radians
 SHARPNESS = 5  # costs have a floor of noise, so small ratios between them mean much
@@ -73,22 +74,29 @@ class Registrar:
     ) -> tuple[Registration, bool]:
         """In the pose that the group makes likeliest; and whether another is nearly as likely."""
         either = mirror == "auto" and (prior.is_handed or len(constraints.template) > 3)
-        fits = self.search(patches, prior.usual[either | ~is_mirrored(prior.usual)], constraints)
+        usual = prior.usual[either | ~is_mirrored(prior.usual)]
+        fits = self.search(patches, usual, constraints, each_side=False)
         best, doubtful = prior.choose(*odds_of(fits))
         if fits[best].cost > 2 * fits[0].cost:  # anchors can show a side that the group did not
             best, doubtful = 0, False
         return fits[best], doubtful
 
     def search(
-        self, patches: Patches, usual: Array, constraints: Constraints
+        self, patches: Patches, usual: Array, constraints: Constraints, each_side: bool = True
     ) -> list[Registration]:
-        """The best few distinct poses, best first, on the sides of the `usual` turns."""
+        """The best few distinct poses, best first, on the sides of the `usual` turns.
+
+        Unless one is wanted of `each_side`, a side that fits far worse is given up.
+        """
         own, theirs = (principal_axes(one.points, one.areas) for one in (patches, self.template))
         turns = own @ starting_turns(3) @ theirs.T
         turns = turns[np.isin(is_mirrored(turns), is_mirrored(usual))]
         fits = [Registration(turn) for turn in (*usual, *turns)]
         for stage in STAGES:
             fits = _survivors(self._relax(patches, fits, stage, constraints), usual, stage)
+            if not each_side and stage != ROUGH:
+                least = min(fit.cost for fit in fits)
+                fits = [fit for fit in fits if fit.cost <= HOPELESS * least]
         return sorted(fits, key=lambda fit: fit.cost)
 
     def fit_from(self, patches: Patches, turn: Array) -> Registration:
@@ -202,7 +210,7 @@ def _survivors(fits: list[Registration], usual: Array, stage: Resolution) -> lis
     def rank(fit: Registration) -> float:
         return fit.cost * (0.9 if any(fit.is_near(turn, 0.5) for turn in usual) else 1)
 
-    for side in np.unique(is_mirrored(usual)):
+    for side in np.unique(mirrored):
         best, *rest = sorted(compress(fits, mirrored == side), key=rank)
         distinct = [best]
         for fit in rest:
