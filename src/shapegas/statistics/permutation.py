@@ -10,6 +10,7 @@ from shapegas.statistics.effect import TIE, p_of
 
 _VALUES_AT_ONCE = 1 << 20
 _MANY_COLUMNS = 16
+_UNTIED = 200  # specimens
 
 
 def permutation_p(
@@ -49,8 +50,9 @@ def permuted_f(
     total = np.square(residuals).sum()
     if total <= 1e-20 * np.square(values).sum():
         return np.ones(1)
-    explained = np.concatenate(list(_explained(residuals, full, codes, permutations, seed)))
-    return explained[:, own].sum(axis=1) / np.maximum(total - explained.sum(axis=1), TIE * total)
+    unit = residuals / np.sqrt(total)
+    explained = np.concatenate(list(_explained(unit, full, codes, permutations, seed)))
+    return explained[:, own].sum(axis=1) / np.maximum(1 - explained.sum(axis=1), TIE)
 
 
 def adjust_p(p: Array) -> Array:
@@ -95,13 +97,20 @@ def _explained(
     """
     count, width = basis.shape
     cells, members = _cells(basis)
+    precision = precision_for(residuals)
+    residuals, basis = residuals.astype(precision), basis.astype(precision)
     for orders in orders_of(count, subjects, permutations, seed, max(residuals.shape) * width):
         if width >= _MANY_COLUMNS and 4 * len(cells) <= count:
             sums = cells.T @ _cell_sums(residuals, members[orders], len(cells))
         else:
             shuffled = basis[orders].swapaxes(1, 2).reshape(-1, count)
             sums = (shuffled @ residuals).reshape(len(orders), width, -1)
-        yield np.einsum("pwv,pwv->pw", sums, sums)
+        yield np.einsum("pwv,pwv->pw", sums, sums).astype(float)
+
+
+def precision_for(values: Array) -> type:
+    """Single is twice as fast. Only few specimens or few columns can tie, which needs double."""
+    return np.float32 if len(values) >= _UNTIED and values.shape[1] >= _MANY_COLUMNS else np.float64
 
 
 def _cells(basis: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ import numpy as np
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
 from shapegas.statistics.effect import leading_components
-from shapegas.statistics.permutation import orders_of
+from shapegas.statistics.permutation import orders_of, precision_for
 
 
 class BrownianMotion:
@@ -46,16 +46,18 @@ class BrownianMotion:
 
     def permuted_signals(self, values: Array, permutations: int, seed: int) -> Array:
         few = leading_components(values)
+        few = (few / few.std()).astype(precision_for(few))
         batches = orders_of(len(few), None, permutations, seed, few.size)
-        return np.concatenate([self._signals(few[orders.T]) for orders in batches])
+        return np.concatenate([self._signals(few[orders.T]) for orders in batches], dtype=float)
 
     def _signals(self, values: Array) -> Array:
         """Of (species, sets, dimensions)."""
         count = len(values)
-        offsets = (values - np.tensordot(self._weights, values, 1)).reshape(count, -1)
+        weights, root = (one.astype(values.dtype) for one in (self._weights, self._root))
+        offsets = (values - np.tensordot(weights, values, 1)).reshape(count, -1)
         plain, whitened = (
             np.square(own).sum(axis=0).reshape(values.shape[1:]).sum(axis=1)
-            for own in (offsets, self._root @ offsets)
+            for own in (offsets, root @ offsets)
         )
         expected = (np.trace(self.covariance) - count / (self._ones @ self._ones)) / (count - 1)
         return plain / whitened / expected
