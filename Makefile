@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint docs benchmark
 
 demo: .venv/installed
 	$(BIN)/shapegas demo -o out/demo
@@ -13,6 +13,10 @@ lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: .venv/developing
+	$(BIN)/python -m docs.write_reference
+	$(BIN)/mkdocs build --strict
 
 benchmark: .venv/developing
 	$(BIN)/python -m benchmarks

@@ -75,7 +75,7 @@ def draw(panels, columns, name):
         axes.set_aspect(1)
         axes.invert_yaxis()
         axes.set_axis_off()
-    figure.savefig(ROOT / "docs" / name, dpi=100)
+    figure.savefig(ROOT / "docs" / "pictures" / name, dpi=100)
 
 
 def draw_adaptation():

@@ -22,27 +22,24 @@ def run():
     bones()
 
 
-def outlines():
+def outlines(sets=SCORED):
     rows = []
-    for name in SCORED:
+    for name in sets:
         given = scored_outlines(name)
-        matches = rivals.fdasrsf(list(given.values()), 2)
-        choices = (
-            [m[0] for m in matches],
-            [max(m, key=lambda one: one["likeness"]) for m in matches],
-        )
-        errors = []
-        for chosen in choices:
-            with tempfile.TemporaryDirectory() as folder:
-                file = _written(folder, given, [one["landmarks"] for one in chosen])
-                errors.append(
-                    score("score_outlines", file, data(f"outlines/{name}"))["transfer_error"]
-                )
+        both, unturned = (rivals.fdasrsf(list(given.values()), sides) for sides in (2, 0))
+        closer = [max(sides, key=lambda one: one["likeness"]) for sides in both]
+        ways = [sides[0] for sides in both], closer, [sides[0] for sides in unturned]
+        errors = [_transfer_error(name, given, matches) for matches in ways]
         rows.append((name, *errors, min(errors)))
-    rows.append(
-        ("geometric mean", *np.exp(np.log([row[1:] for row in rows]).mean(axis=0)).tolist())
-    )
-    table(("fdasrsf", "one side", "the closer of both sides", "its best"), rows)
+    means = np.exp(np.log([row[1:] for row in rows]).mean(axis=0)).tolist()
+    header = ("fdasrsf", "one side", "the closer of both sides", "not turned", "its best")
+    table(header, [*rows, ("geometric mean", *means)])
+
+
+def _transfer_error(name, specimens, matches):
+    with tempfile.TemporaryDirectory() as folder:
+        file = _written(folder, specimens, [one["landmarks"] for one in matches])
+        return score("score_outlines", file, data(f"outlines/{name}"))["transfer_error"]
 
 
 def photos():

@@ -7,7 +7,8 @@ from PIL import Image
 
 from benchmarks.harness import measure, table
 from benchmarks.inputs import drawn_outlines, write_outlines
-from shapegas import synthetic
+from shapegas import Specimen, synthetic
+from shapegas.formats import write_specimens
 
 
 def run():
@@ -20,6 +21,9 @@ def run():
             )
         for count in (200, 2_000):
             sources[f"{count:,} photos"] = _photos(folder / str(count), count)
+        for count in (20, 200):
+            sources[f"{count} bones"] = _bones(folder / f"bones{count}", count)
+        _build(sources["20 bones"], 1)
         _build(sources["200 photos"], 1)  # so that nothing is compiled on the clock
         for name, source in sources.items():
             (one, small), (two, large) = (_build(source, jobs) for jobs in (1, 2))
@@ -31,6 +35,12 @@ def run():
 def _build(source, jobs):
     with tempfile.TemporaryDirectory() as out:
         return measure("-m", "shapegas", "build", source, "-o", out, "--jobs", jobs, cores=jobs)
+
+
+def _bones(folder, count):
+    for number, bone in enumerate(synthetic.bones(count, seed=5)):
+        write_specimens(folder / f"{number}.ply", [Specimen(str(number), surface=bone.surface)])
+    return folder
 
 
 def _photos(folder, count):

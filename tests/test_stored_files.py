@@ -15,8 +15,13 @@ STORED = sorted(Path(__file__).parent.glob("stored/*/*"))
 each_study = pytest.mark.parametrize("folder", STORED, ids=lambda f: f"{f.parent.name}-{f.name}")
 
 
-def stored(name):
-    return Path(__file__).parent / "stored" / "1" / name
+def stored(name, version=1):
+    return Path(__file__).parent / "stored" / str(version) / name
+
+
+def limbs():
+    upper = [leaf(1 + n / 20, 0) for n in range(6)]
+    return {"upper": upper, "lower": [0.7 * leaf(1.2 - n / 30, 0) + (3, n / 9) for n in range(6)]}
 
 
 @each_study
@@ -34,6 +39,10 @@ def test_its_model_still_places_landmarks(folder):
         photos = [synthetic.photograph(hands[number], number) for number in (6, 7, 8)]
         found = shapegas.fit(folder / "model.npz", photos)
         np.testing.assert_allclose(found.landmarks, study.landmarks, atol=1.5)
+        return
+    if study.model.kind == "parts":
+        found = shapegas.apply(folder / "model.npz", part=limbs())
+        np.testing.assert_allclose(found.scores, study.scores, atol=0.01)
         return
     inputs = {
         "landmarks": study.landmarks,
@@ -60,3 +69,13 @@ def test_edits_statistics_and_the_classifier_survive(tmp_path):
     assert set(after.analyses) == {*before.analyses, "quality"}
     np.testing.assert_equal(after.analyses["anova"].table, before.analyses["anova"].table)
     pd.testing.assert_frame_equal(after.to_frame(), before.to_frame())
+
+
+def test_meshes_radii_questions_and_the_file_of_edits_survive():
+    (mesh, *_), fitted = shapegas.load(stored("surfaces", 2)).meshes(), stored("examples", 2)
+    assert len(mesh.vertices) > 4000 and np.isfinite(shapegas.load(fitted).radii).all()
+    asked = shapegas.load(stored("landmarks", 2))
+    assert len(asked.questions) == 2 and "z" in asked.analyses["anova"].table
+    outlines = [hand.outline for hand in synthetic.hands(6)[:4]]
+    edited = shapegas.build(outlines, landmarks=24, edits=stored("outlines", 2) / "edits.json")
+    assert "tip" in edited.model.labels and edited.included.tolist() == [True, True, True, False]

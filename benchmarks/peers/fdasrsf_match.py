@@ -1,6 +1,6 @@
 """fdasrsf's matching of closed curves of 100 points, each to the first.
 
-Arguments: an .npz file of outlines, and the sides to try, 1 or 2.
+Arguments: an .npz file of outlines, and the sides to try: 1, 2, or 0 for one that is not turned.
 """
 
 import json
@@ -39,14 +39,27 @@ def matched(z, mirrored):
     seeds = range(0, POINTS + 1, SEED_STEP)
     rotations = [curves.find_best_rotation(template, curves.shift_f(q, seed))[1] for seed in seeds]
     seed = seeds[np.linalg.norm(rotations - rotation, axis=(1, 2)).argmin()]
+    return described(z, best, warp, seed) | {"seconds": seconds}
+
+
+def described(z, best, warp, seed):
     places = at(z, (warp[:-1] - seed / (POINTS - 1)) % 1)
     return {
         "likeness": float(curves.innerprod_q2(template, best)),
         "landmarks": np.column_stack([places.real, places.imag]).tolist(),
-        "seconds": seconds,
     }
+
+
+def unturned(z):
+    """For specimens that all lay one way up."""
+    found = []
+    for seed in range(0, POINTS, SEED_STEP):
+        shifted = curves.shift_f(velocity(z), seed)
+        best, _, warp = curves.find_rotation_and_seed_unique(template, shifted, rotation=False)
+        found.append(described(z, best, warp, seed))
+    return max(found, key=lambda one: one["likeness"])
 
 
 first, *others = map(ring, np.load(sys.argv[1]).values())
 template, sides = velocity(first), (False, True)[: int(sys.argv[2])]
-print(json.dumps([[matched(z, mirrored) for mirrored in sides] for z in others]))
+print(json.dumps([[matched(z, side) for side in sides] or [unturned(z)] for z in others]))

@@ -24,11 +24,15 @@ def leaf(rng, tip=1.0, notch=0.0):
 def test_a_bone_without_an_end_is_completed_and_marked(femora, end, capped, tmp_path):
     whole = shapegas.apply(femora.study, [bone.surface for bone in femora.new])
     study = shapegas.apply(femora.study, [cut(b, 0.2, end, capped) for b in femora.new], tmp_path)
-    errors, lacking = misses(study, whole), study.estimated
-    assert (study.mirrored == whole.mirrored).all() and all("missing" in d for d in study.doubts)
+    # With no head, little tells a drawn bone's side. One that is in doubt must stay out.
+    sure = study.included
+    errors, lacking = misses(study, whole)[sure], study.estimated[sure]
+    assert sure.any() and (study.mirrored == whole.mirrored)[sure].all()
+    assert all("missing" in doubt for doubt in study.doubts)
     assert 0.15 < lacking.mean() < 0.45 and not whole.estimated.any()
     assert errors[lacking].mean() < 12 and errors[~lacking].mean() < 5  # mm, on bones of 400
-    assert (errors < study.radii)[lacking].mean() > 0.7 and np.isnan(study.radii[~lacking]).all()
+    assert (errors < study.radii[sure])[lacking].mean() > 0.7
+    assert np.isnan(study.radii[~study.estimated]).all()
     assert {"estimated", "radius_90"} <= set(study.to_frame("landmarks"))
     for mesh, bone in zip(study.meshes(), femora.new):
         assert solid(mesh).is_volume

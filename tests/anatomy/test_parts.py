@@ -98,6 +98,18 @@ def test_bones_that_touch_get_meshes_of_their_own(cli, tmp_path, monkeypatch):
         assert gaps(scan, np.loadtxt(f"sw/z3_{name}_local.particles")).max() < 0.01
 
 
+@pytest.mark.parametrize("seed", [2, 5])
+def test_a_round_part_never_decides_the_side(seed):
+    bones = shapegas.synthetic.bones(4, seed, left=0.3)
+    outward = [bone.landmarks[0] - bone.landmarks[1] for bone in bones]
+    balls = [
+        ellipsoid(30 + n, bone.landmarks[0] + 31 * way / np.linalg.norm(way))
+        for n, (bone, way) in enumerate(zip(bones, outward))
+    ]
+    study = shapegas.build(part={"ball": balls, "shaft": [b.surface for b in bones]}, landmarks=64)
+    assert study.mirrored.tolist() == [bone.left for bone in bones]
+
+
 def slide(seed, band=(10, 190), holes=()):
     """Label 2 is a band that is painted across label 1."""
     rng, image = np.random.default_rng(seed), Image.new("L", (220, 260))

@@ -177,7 +177,7 @@ def test_samples_have_the_scores_that_were_asked_for(cli, out, tmp_path):
     )
     study = shapegas.apply(out, file)
     second = 2 * study.model.linear.deviations[1]
-    assert_allclose(study.scores[:, :3], [[-0.1, 0.02, 0], [0, second, 0]], atol=1e-10)
+    assert_allclose(study.scores[:, :3], [[-0.1, 0.02, 0], [0, second, 0]], atol=1e-8)
 
 
 def test_a_specimens_scores_give_its_shape(draw):

@@ -54,12 +54,14 @@ def locate(
     method: str = "both",
     mirrored: bool | None = None,
     starts: Sequence[Start] = (),
+    roughly: bool = False,
 ) -> tuple[Pyramid, list[tuple[Array, bool, float]]]:
     """The photo; and the best fit and any rivals: a shape, whether it is mirrored, a confidence.
 
     A mirrored shape lies in the photo as it would be if flipped.
 
     `box` is two opposite corners. Without it or any `starts`, the whole photo is searched.
+    A fit that will be refined further need only be found `roughly`.
     """
     size = picture.known_size()
     assert size is not None
@@ -69,7 +71,7 @@ def locate(
     radius = search.radius_in(size) if box is None else abs(box[1] - box[0]) / 4
     pyramid = finest(picture, abs(starts[0].turn) if starts else radius, model.colour)
     if box is None and not starts:
-        fits = _searched(model, pyramid, method, either_side=mirrored is None)
+        fits = _searched(model, pyramid, method, mirrored is None, roughly)
     else:
         starts = starts if box is None else search.starts_in(model.prior, pyramid, box)
         fits = [_best(model, pyramid, list(starts), TRIES_IN_A_BOX, method)]
@@ -107,13 +109,14 @@ def calibrated(model: AppearanceModel, examples: Sequence[Example]) -> Appearanc
 
 
 def _searched(
-    model: AppearanceModel, pyramid: Pyramid, method: str, either_side: bool
+    model: AppearanceModel, pyramid: Pyramid, method: str, either_side: bool, roughly: bool
 ) -> list[Fit]:
     """Poses like the examples' first; unusual ones only while the fit leaves room for doubt."""
     search = model.search
     usual = search.starts(pyramid, STARTS)
     flipped = replace(search, sides=search.sides[::-1])
-    if method == "both" and _leads(usual) and (quick := _at_once(model, pyramid, usual[0])):
+    may_hurry = roughly and method == "both" and _leads(usual)
+    if may_hurry and (quick := _at_once(model, pyramid, usual[0])):
         one_side = search.sides.all() or not either_side
         if quick.confidence >= SURE or one_side or _leads([usual[0], *flipped.starts(pyramid, 1)]):
             return [quick]

@@ -38,7 +38,10 @@ class Locator:
     ) -> list[Rough]:
         """The likeliest first."""
         if self.heat_maps is None:
-            pyramid, fits = fitting.locate(self.model, picture, box, method, mirrored, starts)
+            roughly = self.cascade is not None
+            pyramid, fits = fitting.locate(
+                self.model, picture, box, method, mirrored, starts, roughly
+            )
             return [Rough(*fit, pyramid=pyramid) for fit in fits]
         wide, close = heat_search.find(self.heat_maps, picture, self.sides(mirrored), box)
         apart = np.abs(wide.shape - close.shape) / close.shape.std()

@@ -29,6 +29,7 @@ from shapegas.runtime.workers import Workers
 from shapegas.specimen import HOLE, Doubt, Frame, Specimen, or_skipped, require_enough
 
 MOST_LEARNED_FROM = {2: 200, 3: 32}
+PROBES = 3
 LACKS_A_HOLE = "it lacks {}, which was estimated"
 OTHER_HOLE = Doubt("it has a hole that most lack, which was filled")
 NO_HOLES = "Most specimens have no hole. Holes are found in masks, labels, drawings and meshes."
@@ -45,7 +46,7 @@ class Posed(NamedTuple):
 class PartsLandmarker(Landmarker):
     """By part: its kind, and its landmarker as it is stored.
 
-    The `lead` is a part that can tell the side, where the arrangement of the whole leaves doubt.
+    The `lead` is the part that best tells the side, where their arrangement leaves doubt.
     `owners` gives the part of each anchor.
     """
 
@@ -82,28 +83,23 @@ class PartsLandmarker(Landmarker):
             those = [one[name] for one in parts if name in one]
             return learn_landmarker(kinds[HOLE.sub("", name)], those, own, workers)
 
-        parts, landmarkers, lead = posed({}), dict[str, Landmarker](), ""
+        parts, lead = posed({}), ""
         unsure = [
             row for row, lie in enumerate(lies) if not lie.is_clear and options.mirror == "auto"
         ]
-        for name in names if unsure else ():
-            landmarkers[name] = learned(name, parts, "auto")
-            if landmarkers[name].is_handed:
-                found = workers.map(
-                    partial(place_one, landmarkers[name]), [parts[r][name] for r in unsure]
-                )
-                for row, one in zip(unsure, found):
-                    sides[row] ^= one.mirrored
-                lead, landmarkers = name, {name: landmarkers[name]}
-                break
+        tried = {name: learned(name, parts, "auto") for name in names if unsure}
+        if handed := [name for name, one in tried.items() if one.is_handed]:
+            lead = max(handed, key=lambda n: _handedness(tried[n], [one[n] for one in parts]))
+            found = workers.map(partial(place_one, tried[lead]), [parts[r][lead] for r in unsure])
+            for row, one in zip(unsure, found):
+                sides[row] ^= one.mirrored
+            tried = {lead: tried[lead]}
         holes = usual_holes(list(map(_hole_places, group, sketches, lies, sides)))
         parts, names = (
             posed(holes),
             tuple(n for own in names for n in (own, *holes) if HOLE.sub("", n) == own),
         )
-        landmarkers = {
-            name: landmarkers.get(name) or learned(name, parts, "never") for name in names
-        }
+        landmarkers = {name: tried.get(name) or learned(name, parts, "never") for name in names}
         layout, held = joined_layout(landmarkers)
         remarks = [f"{name}: {said}" for name, one in landmarkers.items() for said in one.remarks]
         return cls(
@@ -176,6 +172,15 @@ class PartsLandmarker(Landmarker):
         return {
             n: replace(one, options=replace(one.options, damage=damage)) for n, one in own.items()
         }
+
+
+def _handedness(landmarker: Landmarker, parts: Sequence[Specimen]) -> float:
+    """How much worse the part fits on its wrong side. A round one can seem handed by chance."""
+    qualities = [
+        [place_one(landmarker, replace(part, mirrored=side)).quality for side in (False, True)]
+        for part in evenly_spaced(parts, PROBES)
+    ]
+    return float(np.median(np.ptp(qualities, axis=1)))
 
 
 def _solid(names: Mapping[str, Any]) -> list[str]:
