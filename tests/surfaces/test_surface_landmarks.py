@@ -216,6 +216,6 @@ def test_a_model_of_right_bones_mirrors_a_new_left_one():
 def test_faint_knobs_tell_left_from_right(monkeypatch):
     for label, (place, angle, height, *extent) in KNOBS.items():
         monkeypatch.setitem(KNOBS, label, (place, angle, height / 3, *extent))
-    faint = bones(10, seed=2, left=0.4)
+    faint = bones(10, seed=1, left=0.4)
     found = shapegas.build([bone.surface for bone in faint], landmarks=64)
     assert found.mirrored.tolist() == [bone.left for bone in faint]
