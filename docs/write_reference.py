@@ -22,9 +22,10 @@ def commands_page():
         "is the default.\nGiving an option twice is an error, unless it says that it can be "
         "repeated.\n",
     ]
+    group = click.Context(cli.shapegas, None, "shapegas", **cli.shapegas.context_settings)
     for name in cli.COMMANDS:
-        command = cli.shapegas.get_command(None, name)
-        context = click.Context(command, info_name=f"shapegas {name}", terminal_width=100)
+        command = cli.shapegas.get_command(group, name)
+        context = click.Context(command, group, name, terminal_width=100)
         lines.append(f"## {name}\n\n```text\n{command.get_help(context)}\n```\n")
     return "\n".join(lines)
 
