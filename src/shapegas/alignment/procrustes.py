@@ -4,7 +4,7 @@ import numpy as np
 
 from shapegas.arrays import Array, Points, Shapes
 from shapegas.errors import ShapegasError
-from shapegas.geometry.superimpose import best_rotation, preshape
+from shapegas.geometry.superimpose import nearest_rotation, preshape
 
 MOST_ROUNDS = 500
 SETTLED = 1e-12
@@ -64,16 +64,7 @@ def _unit_axes(shapes: Shapes) -> Array:
 def _rotations(axes: Array, target: Points) -> Array:
     count, dimensions, landmarks = axes.shape
     cross = (axes.reshape(-1, landmarks) @ target).reshape(count, dimensions, dimensions)
-    return _nearest_rotation(cross)
-
-
-def _nearest_rotation(cross: Array) -> Array:
-    if cross.shape[-1] > 2:
-        return best_rotation(np.eye(cross.shape[-1]), cross)
-    # The plane has a closed form, many times faster than the SVD.
-    angle = np.arctan2(cross[..., 0, 1] - cross[..., 1, 0], cross[..., 0, 0] + cross[..., 1, 1])
-    cos, sin = np.cos(angle), np.sin(angle)
-    return np.stack([cos, sin, -sin, cos], axis=-1).reshape(cross.shape)
+    return nearest_rotation(cross)
 
 
 def _usual_rotation(rotations: Array) -> Array:
@@ -81,7 +72,7 @@ def _usual_rotation(rotations: Array) -> Array:
     rows = rotations.reshape(len(rotations), -1)
     weights = np.ones(len(rows))
     for _ in range(10):
-        usual = _nearest_rotation((weights @ rows).reshape(rotations.shape[1:]))
+        usual = nearest_rotation((weights @ rows).reshape(rotations.shape[1:]))
         squared_distances = 2 * (len(usual) - rows @ usual.ravel())
         weights = 1 / (squared_distances + 0.1)
     return usual

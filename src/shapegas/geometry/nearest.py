@@ -1,4 +1,4 @@
-"""The nearest of many points with normals: rows of six numbers.
+"""The nearest of many points with normals: rows of up to six numbers.
 
 A k-d tree takes one row at a time. Here its leaves are blocks, each of which is searched at once,
 and that is several times faster.
@@ -15,12 +15,17 @@ SLACK = np.float32(0.9)  # of the squared distance: a block that cannot get so n
 
 class NearestRows:
     def __init__(self, rows: Array) -> None:
-        self._numbers, self._blocks, self._boxes = _in_blocks(np.array(rows, np.float32, order="C"))
+        self._numbers, self._blocks, self._boxes = _in_blocks(_six_wide(rows))
 
     def to(self, others: Array) -> Array:
         """The number of the nearest row to each, or of one that is nearly as near."""
-        others = np.array(others, np.float32, order="C")
-        return self._numbers[_nearest(self._blocks, self._boxes, others)]
+        return self._numbers[_nearest(self._blocks, self._boxes, _six_wide(others))]
+
+
+def _six_wide(rows: Array) -> Array:
+    wide = np.zeros((len(rows), 6), np.float32)
+    wide[:, : rows.shape[1]] = rows
+    return wide
 
 
 @kernel

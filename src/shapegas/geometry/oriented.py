@@ -10,7 +10,7 @@ import numpy as np
 from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.meshes import directions, dot, farthest_first
 from shapegas.geometry.rows import nearest_rows
-from shapegas.geometry.superimpose import best_rotation
+from shapegas.geometry.superimpose import best_rotation, nearest_rotation
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,17 +82,18 @@ def iterated_closest_points(
         tagged = np.broadcast_to(tags, (len(poses.scale), *tags.shape))
         moved = np.concatenate([poses.of(points), normals @ poses.turn, tagged], -1, dtype="f4")
         found = nearest_rows(moved.reshape(-1, moved.shape[-1]), places).reshape(moved.shape[:2])
-        squares = np.square(moved - places[found]).sum(axis=-1) + 1e-12
+        squares = dot(gaps := moved - places.take(found, axis=0), gaps) + 1e-12
         weights = 1 / (1 + squares / (4 * np.median(squares, axis=1, keepdims=True)))
-        weights = (weights / weights.sum(axis=1, keepdims=True))[..., None]
-        goals = theirs[0][found]
-        middle, goal = ((weights * one).sum(axis=1, keepdims=True) for one in (points, goals))
+        weights = (weights / weights.sum(axis=1, keepdims=True))[:, None]
+        goals, facing = theirs[0].take(found, axis=0), theirs[1].take(found, axis=0)
+        middle, goal = weights @ points, weights @ goals
         offsets, goals = points - middle, goals - goal
-        levers = np.concatenate([poses.scale[:, None, None] * offsets, 0 * offsets + normals], 1)
-        wanted = np.concatenate([weights * goals, weights * theirs[1][found]], axis=1)
-        turn = poses.turn @ best_rotation(levers @ poses.turn, wanted)
-        spreads = [(weights * np.square(one)).sum(axis=(1, 2)) for one in (goals, offsets)]
-        scale = np.sqrt(spreads[0] / spreads[1]) + 1e-9 if scaling else poses.scale
+        levers = poses.scale[:, None, None] * offsets.swapaxes(1, 2)
+        turn = nearest_rotation(levers * weights @ goals + normals.T * weights @ facing)
+        scale = poses.scale
+        if scaling:
+            spreads = [dot(weights[:, 0], dot(one, one)) for one in (goals, offsets)]
+            scale = np.sqrt(spreads[0] / spreads[1]) + 1e-9
         poses = Similarity(scale, turn, (goal - scale[:, None, None] * middle @ turn)[:, 0])
     across = dot(poses.of(points) - theirs[0][found], directions(theirs[1][found]))
     aslant = np.square(normals @ poses.turn - theirs[1][found]).sum(axis=-1)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from shapegas.arrays import Array
 from shapegas.errors import ShapegasError
@@ -20,6 +19,7 @@ from shapegas.landmarking.prepare import kind_of, usual_frame
 from shapegas.landmarking.sampling import evenly_spaced
 from shapegas.landmarks import Placement
 from shapegas.options import LandmarkOptions
+from shapegas.runtime.threads import one_thread
 from shapegas.runtime.workers import Workers
 from shapegas.specimen import (
     Entry,
@@ -47,7 +47,7 @@ def learn_landmarker(
         group = require_enough([one for one in group if one.curve.closed == closed])
     if not landmarker.sees_pictures:
         group = [_reflected(one, _signs(one, frame)) for one in group]
-    with threadpool_limits(1):  # again, as the method may have loaded a BLAS of its own
+    with one_thread():  # again, as the method may have loaded a BLAS of its own
         return replace(landmarker.learn(group, options, workers), frame=frame)
 
 
@@ -129,7 +129,7 @@ def _try_each(
     landmarker: Landmarker, entries: Sequence[Entry], workers: Workers, task: str
 ) -> list[Placement | Skipped]:
     workers = workers.sharing_memory() if landmarker.uses_networks else workers
-    with threadpool_limits(1):  # as in learning
+    with one_thread():  # as in learning
         return workers.map(partial(or_skipped, partial(place_one, landmarker)), entries, task)
 
 
@@ -162,7 +162,7 @@ def _informed(
         )
         for s, one in pairs
     ]
-    with threadpool_limits(1):
+    with one_thread():
         return landmarker.informed(facing)
 
 

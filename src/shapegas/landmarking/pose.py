@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shapegas.arrays import Array
+from shapegas.arrays import Array, Mask
 from shapegas.geometry.superimpose import best_rotation
 
 EVIDENCE = 8.0  # log-odds for each factor of e between two costs
@@ -52,12 +52,12 @@ class PosePrior:
         with np.errstate(divide="ignore"):
             return np.log(density) - self.evidence * np.log(costs)
 
-    def choose(self, costs: Array, turns: Array) -> tuple[int, bool]:
-        """One specimen's best candidate, and whether a quite different one is nearly as good."""
+    def choose(self, costs: Array, turns: Array) -> tuple[Array, Mask]:
+        """Each specimen's best candidate, and whether a quite different one is nearly as good."""
         log_odds = self.log_odds(costs, turns)
-        best = int(log_odds.argmax())
-        different = _squared_angles(turns, turns[best]) > 1
-        return best, bool((log_odds[different] > log_odds[best] - DOUBTFUL).any())
+        best = np.arange(len(costs)), log_odds.argmax(axis=1)
+        different = _squared_angles(turns, turns[best][:, None]) > 1
+        return best[1], (different & (log_odds > log_odds[best][:, None] - DOUBTFUL)).any(axis=1)
 
     def _densities(self, turns: Array) -> Array:
         """Near each usual turn and at any angle, relative to an even spread over all rotations."""

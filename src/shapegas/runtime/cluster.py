@@ -5,9 +5,8 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib.metadata import version
 
-from threadpoolctl import threadpool_limits
-
 from shapegas.errors import ShapegasError
+from shapegas.runtime.threads import one_thread
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60
@@ -53,4 +52,4 @@ def _one_blas_thread() -> None:
     """As on one machine; more threads would change the last digits."""
     import scipy.linalg  # noqa: F401  (a library is limited only once it is loaded)
 
-    threadpool_limits(1)
+    one_thread()

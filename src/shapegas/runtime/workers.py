@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 from shapegas.errors import require_range
 from shapegas.runtime.journal import Journal
 from shapegas.runtime.progress import track
+from shapegas.runtime.threads import one_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -121,14 +122,11 @@ def start_workers(
 
     A long run keeps its finished batches in `out` until it ends well.
     """
-    from threadpoolctl import threadpool_limits
-
     count = _cores() if jobs in (None, -1) else int(jobs or 0)
     require_range("jobs", count, 1, 1024)
     journal = None if out is None else Journal(Path(out))
     with ExitStack() as stack:
-        # BLAS threads would fight the workers, and make the last digits depend on the machine.
-        stack.enter_context(threadpool_limits(1))
+        stack.enter_context(one_thread())
         if scheduler is None:
             try:
                 yield Workers(_local(stack, count) if count > 1 else None, count, journal)
@@ -152,10 +150,8 @@ def _local(stack: ExitStack, count: int) -> Callable[[float], Executor]:
     def processes() -> Executor:
         from loky import ProcessPoolExecutor
 
-        one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-        pool = ProcessPoolExecutor(
-            count, timeout=IDLE, initializer=_ignore_interrupts, env=one_thread
-        )
+        limits = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+        pool = ProcessPoolExecutor(count, timeout=IDLE, initializer=_ignore_interrupts, env=limits)
         stack.callback(partial(pool.shutdown, kill_workers=True))
         return pool
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from shapegas.arrays import Shapes
 from shapegas.commands.compare import groups as of_groups
@@ -24,6 +23,7 @@ from shapegas.options import documented
 from shapegas.results import store
 from shapegas.results.study import Study
 from shapegas.runtime.publish import check_free, locked, once_ours, publishing
+from shapegas.runtime.threads import one_thread
 from shapegas.specimen import Specimen
 from shapegas.statistics.anova import PERMUTATIONS, SS_TYPES
 from shapegas.statistics.columns import interpret
@@ -97,7 +97,7 @@ def compare(
     folder = None if isinstance(study, Study | np.ndarray) else Path(study)
     is_stored = folder and (folder / store.STUDY_FILE).is_file()
     # BLAS threads gain little here, and on a busy machine their waiting triples the time.
-    with locked(folder) if folder and is_stored else nullcontext(), threadpool_limits(1):
+    with locked(folder) if folder and is_stored else nullcontext(), one_thread():
         loaded = _study(study)
         joined = with_groups(replace(loaded, remarks=()), groups)
         found = Comparison(replace(joined, remarks=loaded.remarks), [*joined.remarks])

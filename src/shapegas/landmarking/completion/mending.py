@@ -37,6 +37,7 @@ from shapegas.landmarks import Placement
 from shapegas.specimen import Doubt, Severity, Specimen
 
 LEAST_MISSING = 0.02  # of the skin
+MISFIT = 3  # times the share that sticks out: what lacks less is only fitted badly
 MOSTLY_MISSING = 0.5
 LOOSEST = 0.2  # of the group's variation: the usual gap that a fragment may leave
 MOST_OUTSIDE, MOST_INSIDE = 0.03, 0.35  # of the specimen's own skin
@@ -83,7 +84,9 @@ def mended(
         return None
     if looks_cut:  # which is a sign of its own, so less is asked of the fit
         remains = replace(remains, is_clean=True, is_abrupt=True, outside=remains.outside / 2)
-    if missing < LEAST_MISSING or not _is_a_fragment(wholes, specimen, evidence, fit, remains):
+    if missing < max(LEAST_MISSING, MISFIT * remains.outside):
+        return None
+    if not _is_a_fragment(wholes, specimen, evidence, fit, remains):
         return None
     if specimen.surface is not None and remains.is_clean:
         fit = refined(wholes, evidence, fit, cut | remains.fracture)

@@ -9,10 +9,10 @@ from functools import cache
 
 import numpy as np
 from scipy.linalg import expm
-from scipy.spatial import KDTree
 
 from shapegas.arrays import Array, Mask, Points
 from shapegas.geometry.meshes import dot, lengths
+from shapegas.geometry.nearest import NearestRows
 from shapegas.geometry.oriented import Similarity
 from shapegas.landmarking.completion.wholes import Wholes
 
@@ -132,8 +132,8 @@ class _Skin:
 
     def matches(self, skin: Points, points: Points, normals: Array) -> tuple[Array, Array, Array]:
         """For each point: the nearest of the skin, its height above that, and its distance."""
-        tree = KDTree(np.hstack([skin, SIDES * self.normals]), balanced_tree=False)
-        rows = tree.query(np.hstack([points, SIDES * normals]), eps=0.5)[1]
+        places = NearestRows(np.hstack([skin, SIDES * self.normals]))
+        rows = places.to(np.hstack([points, SIDES * normals]))
         offsets = points - skin[rows]
         heights = dot(offsets, normals)
         aside = (lengths(offsets - heights[:, None] * normals) - self.spacing).clip(0)

@@ -49,12 +49,13 @@ def likely_poses(wholes: Wholes, points: Points, normals: Array, mirror: bool) -
 def _starts(skin: Points, points: Points, size: float, mirror: bool) -> tuple[Array, Array, Array]:
     """The fragment is laid on stretches of the mean that have its size."""
     turns, shifts = [], []
+    counts = np.linspace(len(skin) // 20, len(skin), 20).astype(int)
+    unturned = principal_axes(points) @ starting_turns(skin.shape[1])
     for seed in skin[: min(int(3 / size**2), MOST_PLACES)]:
-        order = np.linalg.norm(skin - seed, axis=1).argsort()
-        counts = np.linspace(len(skin) // 20, len(skin), 20).astype(int)
-        stretches = [skin[order[:count]] for count in counts]
-        near = min(stretches, key=lambda one: abs(np.sqrt(one.var(axis=0).sum()) - size))
-        own = principal_axes(points) @ starting_turns(skin.shape[1]) @ principal_axes(near).T
+        near = skin[np.linalg.norm(skin - seed, axis=1).argsort()]
+        means, squares = (one.cumsum(axis=0)[counts - 1].T / counts for one in (near, near**2))
+        near = near[: counts[np.abs(np.sqrt((squares - means**2).sum(axis=0)) - size).argmin()]]
+        own = unturned @ principal_axes(near).T
         turns += list(own := own[mirror | ~is_mirrored(own)])
         shifts += [near.mean(axis=0)] * len(own)
     return np.full(len(turns), size), np.array(turns), np.array(shifts)

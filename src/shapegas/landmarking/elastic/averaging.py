@@ -31,7 +31,8 @@ def _averaged(
     """The nodes also move along, until their mean spacing is even: the first one's is lost."""
     weights = inlier_weights(matches)
     free, nodes = template.free, np.arange(NODES + 1.0) + start
-    mean = weights @ np.array([places_at(one.places, nodes) for one in matches])
+    places = np.array([one.places for one in matches])
+    mean = weights @ places_at(places, nodes)
     used = NODES - free.sum() if free.any() else NODES + 1
     even = np.linspace(mean[0], mean[used - 1], used)
     moved = np.append(np.interp(even, mean, nodes), nodes[used:])[:NODES]
@@ -39,7 +40,8 @@ def _averaged(
         np.interp(moved, np.arange(NODES), values, period=NODES) for values in template.nodes.T
     ]
     template = replace(template, nodes=np.stack(spaced, axis=1))
-    matches = [measured(template, one.contour, places_at(one.places, moved)) for one in matches]
+    places = np.ascontiguousarray(places_at(places, moved))
+    matches = [measured(template, one.contour, own) for one, own in zip(matches, places)]
 
     shares = weights[:, None] * (np.array([one.seen for one in matches]) + 1e-6)
     features = np.array([one.features for one in matches])

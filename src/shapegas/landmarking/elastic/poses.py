@@ -69,15 +69,15 @@ def find_poses(
 def _posed(
     tried: Tried, handed: bool, trust_shape: bool = False
 ) -> tuple[PosePrior, list[Match], float]:
-    prior = learn_prior(*costs_and_turns(tried), handed, trust_shape)
-    chosen, doubtful = zip(*(choose(prior, matches) for matches in tried))
-    return prior, list(chosen), float(np.mean(doubtful))
+    costs, turns = costs_and_turns(tried)
+    prior = learn_prior(costs, turns, handed, trust_shape)
+    best, doubtful = prior.choose(costs, turns)
+    return prior, [matches[row] for matches, row in zip(tried, best)], float(doubtful.mean())
 
 
 def choose(prior: PosePrior, matches: Sequence[Match]) -> tuple[Match, bool]:
-    costs, turns = costs_and_turns([matches])
-    best, doubtful = prior.choose(costs[0], turns[0])
-    return matches[best], doubtful
+    [best], [doubtful] = prior.choose(*costs_and_turns([matches]))
+    return matches[best], bool(doubtful)
 
 
 def _try_all(template: Template, group: Contours, mirror: bool = True) -> Tried:

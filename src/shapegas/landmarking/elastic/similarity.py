@@ -21,8 +21,10 @@ SHIFTS = 64
 def rigid_distances(group: Contours) -> Array:
     """Between all pairs, at their best start, turn and side: 0 for the same shape, at most 1."""
     own = np.array([[_unit_spectra(c) for c in contours if not c.opened] for contours in group])
-    distances = np.array([_distances(own, first) for first in own[:, 0]])
-    return np.minimum(distances, distances.T)
+    distances = np.zeros((len(own), len(own)))
+    for row, first in enumerate(own[:, 0]):
+        distances[row, row:] = distances[row:, row] = _distances(own[row:], first)
+    return distances
 
 
 def asymmetry(contours: Sequence[Contour]) -> float:

@@ -10,7 +10,6 @@ from shapegas.landmarking.elastic.contour import OPEN_SHARE, REACHES, SAMPLES, C
 NODES = 128
 STEP = SAMPLES // NODES
 EVEN = np.arange(NODES, dtype=float) * STEP
-_RING = np.arange(NODES + 1.0)
 LAST_OPEN_NODE = int(NODES * OPEN_SHARE)
 # Of position, tangent and the four turning angles.
 WEIGHTS = 20 * np.array([0.3, 0.3, 0.9, 0.9, 0.8, 0.6, 0.45, 0.35]) ** 2
@@ -66,7 +65,8 @@ class Template:
 
 
 def places_at(places: Array, nodes: Array) -> Array:
-    """The places of fractional nodes, rising without a break from lap to lap."""
-    laps, within = np.divmod(nodes, NODES)
-    closed = np.concatenate([places, places[:1] + SAMPLES])
-    return np.interp(within, _RING, closed) + laps * SAMPLES
+    """The places of fractional nodes, rising from lap to lap; for one match or a stack."""
+    laps, before = np.divmod(np.floor(nodes).astype(int), NODES)
+    closed = np.concatenate([places, places[..., :1] + SAMPLES], axis=-1)
+    first, second = closed[..., before], closed[..., before + 1]
+    return first + nodes % 1 * (second - first) + laps * SAMPLES

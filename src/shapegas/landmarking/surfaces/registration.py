@@ -76,10 +76,11 @@ class Registrar:
         either = mirror == "auto" and (prior.is_handed or len(constraints.template) > 3)
         usual = prior.usual[either | ~is_mirrored(prior.usual)]
         fits = self.search(patches, usual, constraints, each_side=False)
-        best, doubtful = prior.choose(*odds_of(fits))
+        costs, turns = odds_of(fits)
+        [best], [doubtful] = prior.choose(costs[None], turns[None])
         if fits[best].cost > 2 * fits[0].cost:  # anchors can show a side that the group did not
             best, doubtful = 0, False
-        return fits[best], doubtful
+        return fits[best], bool(doubtful)
 
     def search(
         self, patches: Patches, usual: Array, constraints: Constraints, each_side: bool = True
