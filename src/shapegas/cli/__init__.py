@@ -1,5 +1,6 @@
 """The command line: a module for each command, and the only code that prints."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -33,6 +34,7 @@ def shapegas() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 when every specimen got landmarks, 1 if some were skipped, 2 on failure."""
+    gc.set_threshold(2000, 10, 100)  # or searching a large study for garbage takes seconds
     try:
         status = shapegas.main(arguments, prog_name="shapegas", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

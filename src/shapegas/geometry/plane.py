@@ -34,8 +34,10 @@ def as_points(numbers: Array) -> Points:
 
 def lattice(rows: int, columns: int) -> Array:
     """Points one unit apart, about zero."""
-    x, y = (np.arange(count, dtype=np.float32) - (count - 1) / 2 for count in (columns, rows))
-    return x + 1j * y[:, None]
+    points = np.empty((rows, columns), np.complex64)
+    points.real = np.arange((1 - columns) / 2, columns / 2)
+    points.imag = np.arange((1 - rows) / 2, rows / 2)[:, None]
+    return points
 
 
 def reading_order(objects: Sequence[Points]) -> list[int]:

@@ -7,7 +7,7 @@ from collections import OrderedDict
 import numpy as np
 
 from shapegas.arrays import Array, Points
-from shapegas.geometry.plane import Pose, as_points, lattice
+from shapegas.geometry.plane import Pose, as_points
 from shapegas.pictures.grid import Grid, cut_out, size_of, whole_box
 from shapegas.pictures.picture import Picture
 from shapegas.vision import networks
@@ -32,11 +32,15 @@ def posed_features(
     picture: Picture, pose: Pose, shape: tuple[int, int], shear: complex = 0
 ) -> Grid:
     """Of so many rows and columns of patches, where the pose takes one patch to the photo."""
+    from skimage.transform import warp
+
     longest = size_of(picture).max() * min(1, 1.3 * PATCH / abs(pose.turn))
-    planes = picture.rgb(max(int(longest), 8)).transpose(2, 0, 1)
-    places = lattice(PATCH * shape[0], PATCH * shape[1]) / PATCH
-    points = as_points(pose.of(places + shear * places.conj()))
-    rgb = np.dstack([Grid(plane, whole_box(picture)).at(points) for plane in planes])
+    photo = Grid(picture.rgb(max(int(longest), 8)).astype(np.float32), whole_box(picture))
+    rows, columns = PATCH * shape[0], PATCH * shape[1]
+    places = (np.array([0, 1, 1j]) - complex(columns - 1, rows - 1) / 2) / PATCH
+    first, right, below = photo.from_photo(as_points(pose.of(places + shear * places.conj())))
+    matrix = np.vstack([np.column_stack([right - first, below - first, first]), [0, 0, 1]])
+    rgb = warp(photo.values, matrix, output_shape=(rows, columns), order=1, mode="edge", clip=False)
     half = np.array(shape[::-1]) / 2
     return Grid(features_of(rgb.round().astype(np.uint8)), np.array([-half, half]))
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft, ndimage
+from scipy import fft
 
 from shapegas.arrays import Array
 from shapegas.geometry.plane import lattice
 from shapegas.landmarking.appearance.aam import box_centre
 from shapegas.landmarking.appearance.prior import ShapePrior, spread
 from shapegas.landmarking.appearance.pyramid import Pyramid, samples
+from shapegas.runtime.compiled import kernel
 
 CELLS_PER_RADIUS = 5
 WINDOW = 48  # cells, about each example, from which the background is learned
@@ -143,17 +145,16 @@ class Search:
         reach = np.array(self.template.shape[1:])
         needed = np.maximum(extent / tiles + np.where(tiles > 1, reach, 4), reach)
         shape = [fft.next_fast_len(int(side), real=True) for side in needed]
-        spectrum = fft.rfft2(self.template, shape).conj()
+        spectrum = _spectrum(self.template.tobytes(), self.template.shape, tuple(shape))
         for tile in lattice(*tiles).ravel():
             shift = complex(*(extent / tiles)[::-1] * (tile.real, tile.imag))
             middle = (width + 1j * height) / 2 + step * shift
             cells = pyramid.describe(complex(middle) + complex(step) * samples(*shape)[None])[0]
             scores = fft.irfft2((fft.rfft2(cells) * spectrum).sum(axis=0), shape)
-            scores = np.roll(scores, reach // 2, (0, 1))
-            peaks = scores == ndimage.maximum_filter(scores, 3)
-            centres = middle + step * (lattice(*shape)[peaks] - 0.5 - 0.5j)
+            rows, columns, heights = _peaks(scores, *(reach // 2))
+            centres = middle + step * (columns - shape[1] / 2 + 1j * (rows - shape[0] / 2))
             odds = self._log_odds(pyramid, centres, turn)
-            totals = scores[peaks] + weight * odds
+            totals = heights + weight * odds
             for best in np.argsort(-totals)[:count]:
                 yield Start(totals[best], centres[best], turn, pyramid.mirrored)
 
@@ -162,6 +163,30 @@ class Search:
         unusual = _from_usual(_poses(pyramid, centres, turn), self.usual) / self.spread
         side = np.log(self.sides[int(pyramid.mirrored)] + 0.01)
         return side - 2.5 * np.log1p(unusual**2 / 4).sum(axis=-1)
+
+
+@lru_cache(maxsize=32)
+def _spectrum(template: bytes, shape: tuple[int, ...], padded: tuple[int, ...]) -> Array:
+    """Photos of one size need the same few."""
+    return fft.rfft2(np.frombuffer(template, np.float32).reshape(shape), padded).conj()
+
+
+@kernel
+def _peaks(scores: Array, down: int, across: int) -> tuple[Array, Array, Array]:
+    """Rows, columns and heights of the local maxima, once the scores are rolled by so much."""
+    (height, width), count = scores.shape, 0
+    rolled, found = np.full((height + 2, width + 2), -np.inf), np.empty((3, scores.size))
+    for y in range(height):
+        for x in range(width):
+            rolled[y + 1, x + 1] = scores[y - down, x - across]
+    for y in range(height):
+        for x in range(width):
+            highest = rolled[y, x]
+            for near in range(1, 9):
+                highest = max(highest, rolled[y + near // 3, x + near % 3])
+            found[0, count], found[1, count], found[2, count] = y, x, highest
+            count += highest == rolled[y + 1, x + 1]
+    return found[0, :count], found[1, :count], found[2, :count]
 
 
 def observe(prior: ShapePrior, pyramid: Pyramid, shape: Array) -> tuple[Array, Array]:
@@ -200,8 +225,10 @@ def _template(mean: Array, windows: Array) -> Array:
 def _poses(pyramid: Pyramid, centres: Array, turn: Array | complex) -> Array:
     width, height = pyramid.size
     radius = np.log(np.abs(turn) / np.sqrt(width * height))
-    parts = centres.real / width, centres.imag / height, radius, np.angle(turn)
-    return np.stack(np.broadcast_arrays(*parts), axis=-1)
+    poses = np.empty((*centres.shape, 4))
+    poses[..., 0], poses[..., 1] = centres.real / width, centres.imag / height
+    poses[..., 2], poses[..., 3] = radius, np.angle(turn)
+    return poses
 
 
 def _from_usual(poses: Array, usual: Array) -> Array:

@@ -5,7 +5,7 @@ sides. Points of the plane are complex numbers here, and a pose is a centre and 
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 
 import numpy as np
@@ -75,13 +75,19 @@ class Views:
         centres = as_complex(patches.centres).ravel()
         own = unit(layers_of(patches, *LAYERS).reshape(len(centres), -1) - self.middle) @ self.axes
         poses = []
-        for features, places, mirrored in zip(self.features, self.places, self.mirrored):
-            cosines = features.astype(np.float32) @ own.T
+        for features, places, mirrored in zip(self._widened, self.places, self.mirrored):
+            cosines = features @ own.T
             nearest = cosines.argmax(axis=1)
-            mutual = cosines.argmax(axis=0)[nearest] == np.arange(len(nearest))
-            weights = cosines.max(axis=1).clip(1e-3) * np.where(mutual, 1, ONE_WAY) / len(places)
+            best = cosines[np.arange(len(nearest)), nearest]
+            mutual = best == cosines.max(axis=0)[nearest]
+            weights = best.clip(1e-3) * np.where(mutual, 1, ONE_WAY) / len(places)
             poses.append(_consensus(places, centres[nearest], weights, bool(mirrored)))
         return poses
+
+    @cached_property
+    def _widened(self) -> list[Array]:
+        """The features are stored in half precision, which is slow to compute with."""
+        return [one.astype(np.float32) for one in self.features]
 
 
 def fitted_pose(places: Array, points: Array, weights: Array, mirrored: bool) -> Pose:
@@ -109,13 +115,13 @@ def _view(
 
 def _consensus(places: Array, points: Array, weights: Array, mirrored: bool) -> Pose:
     """RANSAC: the pose through two matches that most others agree with, then fitted to those."""
-    seen = places.conj() if mirrored else places
+    own, seen = np.array([points, places.conj() if mirrored else places], np.complex64)
     first, second = np.random.default_rng(0).integers(len(places), size=(2, TRIALS))
     with np.errstate(all="ignore"):
-        turns = ((points[first] - points[second]) / (seen[first] - seen[second]))[:, None]
-        misses = (points - points[first, None]) / turns - (seen - seen[first, None])
-        agreement = np.nan_to_num(np.exp(-(np.abs(misses / TOLERANCE) ** 2) / 2)) * weights
-    agreeing = agreement[agreement.sum(axis=1).argmax()]
+        back = (seen[first] - seen[second]) / (own[first] - own[second])
+        misses = own * back[:, None] - seen + (seen[first] - own[first] * back)[:, None]
+        agreement = np.exp(-np.fmin((misses.real**2 + misses.imag**2) / (2 * TOLERANCE**2), 50))
+    agreeing = agreement[(agreement @ weights).argmax()] * weights
     for _ in range(4):
         pose = fitted_pose(places, points, agreeing + 1e-12, mirrored)
         misses = (points - pose.of(places)) / pose.turn

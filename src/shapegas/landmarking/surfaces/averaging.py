@@ -102,7 +102,7 @@ def _choose_poses(
     turns = turns @ reflection
     handed = mirror and is_handed(costs[usual], turns[usual], CLEARLY_HANDED)
     prior = learn_prior(costs[usual], turns[usual], handed)
-    best, doubtful = zip(*map(prior.choose, costs, turns))
+    best, doubtful = prior.choose(costs, turns)
     chosen = [fits[index] for fits, index in zip(found, best)]
     return reflection, prior, chosen, float(np.mean(doubtful))
 
