@@ -89,7 +89,8 @@ def iterated_closest_points(
         middle, goal = weights @ points, weights @ goals
         offsets, goals = points - middle, goals - goal
         levers = poses.scale[:, None, None] * offsets.swapaxes(1, 2)
-        turn = nearest_rotation(levers * weights @ goals + normals.T * weights @ facing)
+        pulls = levers * weights @ goals + normals.T * weights @ facing
+        turn = poses.turn @ nearest_rotation(poses.turn.swapaxes(1, 2) @ pulls)  # on its own side
         scale = poses.scale
         if scaling:
             spreads = [dot(weights[:, 0], dot(one, one)) for one in (goals, offsets)]
