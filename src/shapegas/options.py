@@ -95,7 +95,10 @@ class ReadOptions(Settings):
 
 @dataclass(frozen=True)
 class LandmarkOptions(Settings):
-    """How specimens get landmarks. Without a count, the default for their kind is used."""
+    """How specimens get landmarks. Without a count, the default for their kind is used.
+
+    No user sets `posed`. It says that they are parts, which their wholes have turned alike.
+    """
 
     method: str = "elastic"
     landmarks: int | None = None
@@ -105,6 +108,7 @@ class LandmarkOptions(Settings):
     seed: int = 0
     template: tuple[str, ...] = ()
     damage: str = "estimate"
+    posed: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "template", words_of(self.template))

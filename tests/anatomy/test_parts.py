@@ -37,13 +37,14 @@ def by_part(limbs):
     return {name: {f"s{n}": one[name] for n, one in enumerate(limbs)} for name in limbs[0]}
 
 
-def test_the_whole_settles_the_side_and_the_pose_of_symmetric_parts():
+@pytest.mark.parametrize("first", [0, 12, 48, 96])
+def test_the_whole_settles_the_side_and_the_pose_of_symmetric_parts(first):
     sides = [n % 3 == 0 for n in range(12)]
     study = shapegas.build(
-        part=by_part([limb(n, left=s) for n, s in enumerate(sides)]), landmarks=24
+        part=by_part([limb(n, left=s) for n, s in enumerate(sides, first)]), landmarks=24
     )
     assert study.mirrored.tolist() == sides and not any(study.doubts)
-    assert np.sqrt(study.model.linear.variances.sum()) < 0.06
+    assert np.sqrt(study.model.linear.variances.sum()) < 0.03
     table = study.to_frame("landmarks")
     assert list(dict.fromkeys(table["part"])) == ["upper", "lower", "cap"]
     assert len(set(study.model.labels)) == 72

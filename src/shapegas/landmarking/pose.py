@@ -20,6 +20,7 @@ DOUBTFUL = 1.0  # log-odds over the runner-up, below which a pose needs a check
 SPREADS = (0.12, 0.4)  # radians: the least and the most that still count as a similar angle
 MOST_BATCHES = 4  # each of which lay at an angle of its own
 ANOTHER_BATCH = 6.0  # the gain in log-likelihood for which a further angle is believed
+ASTRAY = 0.01  # the share of posed specimens that are expected at any other angle
 SETTLED = 1e-3
 RARE = 0.1  # specimens' worth of belief in what the group never showed
 NO_CLEAR_POSE = (
@@ -69,22 +70,28 @@ class PosePrior:
         return self.shares * same_side[..., None] * np.stack([near, np.ones_like(near)], axis=-1)
 
 
-def learn_prior(costs: Array, turns: Array, mirror: bool, trust_shape: bool = False) -> PosePrior:
+def learn_prior(
+    costs: Array, turns: Array, mirror: bool, trust_shape: bool = False, posed: bool = False
+) -> PosePrior:
     """Fit the prior to (specimens, candidates) costs and their turns, by expectation maximisation.
 
     Allow `mirror` images only for a group that `is_handed`. The likelier side may turn out to be
     the mirrored one: `shares` shows it, and the caller then reflects its template.
     With `trust_shape`, the lead of one pose over another is known to be real, however small.
+    Specimens that were `posed` alike keep to one angle, unless their shapes clearly say otherwise.
     """
     mirrored = is_mirrored(turns)
     allowed = np.array([True, mirror])
     costs = np.where(allowed[mirrored.astype(int)], costs, np.inf)
-    evidence = _evidence(costs, turns, trust_shape)
+    evidence = EVIDENCE if posed else _evidence(costs, turns, trust_shape)
     weights = _softmax(-evidence * np.log(costs))
     usual = np.array([_densest(turns, weights * (mirrored == side)) for side in (False, True)])
     usual[is_mirrored(usual) != [False, True], -1] *= -1  # where no candidate had that side
     prior = PosePrior(usual, np.full(2, SPREADS[1]), np.outer(allowed, [0.25, 0.25]), evidence)
     prior, parts, likelihood = _converged(prior, costs, turns)
+    if posed:  # or the chance bulges of a round part would turn it
+        shares = np.outer(prior.shares.sum(axis=1), [1 - ASTRAY, ASTRAY])
+        return replace(prior, shares=shares)
     for _ in range(MOST_BATCHES - 1):
         scattered = parts[..., 1].sum(axis=-1)
         if scattered.sum() < 2:

@@ -69,14 +69,14 @@ class ElasticLandmarker(OutlineLandmarker):
         distances = rigid_distances(whole)
         template, handed = first_template(whole, distances)
         done()
-        template, matches, prior, _ = find_poses(template, whole, handed)
+        template, matches, prior, _ = find_poses(template, whole, handed, options.posed)
         remarks: list[str] = []
         if closed:
             marked = [(_matched(template, prior, s.curve)[0], anchors[s.name]) for s in anchored]
             free, remarks = trimming(template, contours, matches, marked, options.trim)
             template = template.opened(free)
         done()
-        template, matches, prior, doubtful = find_poses(template, contours, handed)
+        template, matches, prior, doubtful = find_poses(template, contours, handed, options.posed)
         done()
         for rounds in (2, 4):
             matches = [

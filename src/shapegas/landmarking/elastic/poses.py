@@ -53,24 +53,24 @@ def first_template(group: Contours, distances: Array) -> tuple[Template, bool]:
 
 
 def find_poses(
-    template: Template, group: Contours, handed: bool
+    template: Template, group: Contours, handed: bool, posed: bool
 ) -> tuple[Template, list[Match], PosePrior, float]:
     """The template, each specimen's match, the prior on poses, and the share that are in doubt."""
     tried = _try_all(template, group, handed)
-    prior, chosen, doubtful = _posed(tried, handed)
-    if turned := turned_over(chosen, tried):
+    prior, chosen, doubtful = _chosen(tried, handed, posed=posed)
+    if not posed and (turned := turned_over(chosen, tried)):
         template = update_template(template, turned, rounds=2)[0]
-        prior, chosen, doubtful = _posed(
+        prior, chosen, doubtful = _chosen(
             _try_all(template, group, handed), handed, trust_shape=True
         )
     return *update_template(template, chosen, rounds=2), prior, doubtful
 
 
-def _posed(
-    tried: Tried, handed: bool, trust_shape: bool = False
+def _chosen(
+    tried: Tried, handed: bool, trust_shape: bool = False, posed: bool = False
 ) -> tuple[PosePrior, list[Match], float]:
     costs, turns = costs_and_turns(tried)
-    prior = learn_prior(costs, turns, handed, trust_shape)
+    prior = learn_prior(costs, turns, handed, trust_shape, posed)
     best, doubtful = prior.choose(costs, turns)
     return prior, [matches[row] for matches, row in zip(tried, best)], float(doubtful.mean())
 

@@ -79,7 +79,7 @@ class PartsLandmarker(Landmarker):
             return [_posed(*row, holes, _anchors(row[0], owners)).parts for row in rows]
 
         def learned(name: str, parts: list[dict[str, Specimen]], mirror: str) -> Landmarker:
-            own = replace(options, mirror=mirror, template=templates.get(name, ()))
+            own = replace(options, mirror=mirror, template=templates.get(name, ()), posed=True)
             those = [one[name] for one in parts if name in one]
             return learn_landmarker(kinds[HOLE.sub("", name)], those, own, workers)
 

@@ -41,7 +41,7 @@ class Group:
     ordinary: Array  # the numbers of the specimens that are like it, the likest first
 
 
-def learn_group(scans: Sequence[Scan], mirror: bool, workers: Workers) -> Group:
+def learn_group(scans: Sequence[Scan], mirror: bool, posed: bool, workers: Workers) -> Group:
     order = _ordinary_first(scans)
     scans = [scans[index] for index in order]
     registrar, few = Registrar(scans[0].patches), scans[:FIRST_ROUND]
@@ -52,7 +52,7 @@ def learn_group(scans: Sequence[Scan], mirror: bool, workers: Workers) -> Group:
     for remaining in reversed(range(SEARCHES)):
         registrar, before = Registrar(template), fits
         found = workers.map(partial(_search, registrar, mirror), scans, "Finding poses")
-        reflection, prior, fits, doubtful = _choose_poses(found, mirror)
+        reflection, prior, fits, doubtful = _choose_poses(found, mirror, posed)
         # Averaging left with right would blur what tells them apart, so each first has its way.
         unsure = remaining > 0 and _is_nearly_handed(found, prior)
         fits = [each[0] for each in found] if unsure else fits
@@ -93,7 +93,7 @@ def _stacked(found: list[list[Registration]]) -> tuple[Array, Array]:
 
 
 def _choose_poses(
-    found: list[list[Registration]], mirror: bool
+    found: list[list[Registration]], mirror: bool, posed: bool
 ) -> tuple[Array, PosePrior, list[Registration], float]:
     """A reflection into the commoner side; the prior there; each choice; the share in doubt."""
     costs, turns = _stacked(found)
@@ -101,7 +101,7 @@ def _choose_poses(
     reflection = MIRROR if is_mirrored(turns[usual, 0]).mean() > 0.5 else np.eye(3)
     turns = turns @ reflection
     handed = mirror and is_handed(costs[usual], turns[usual], CLEARLY_HANDED)
-    prior = learn_prior(costs[usual], turns[usual], handed)
+    prior = learn_prior(costs[usual], turns[usual], handed, posed=posed)
     best, doubtful = prior.choose(costs, turns)
     chosen = [fits[index] for fits, index in zip(found, best)]
     return reflection, prior, chosen, float(np.mean(doubtful))

@@ -77,7 +77,7 @@ class SurfaceLandmarker(Landmarker):
         limit = cut_limit([scan.cut for scan in scans])
         if sum(whole := [scan.cut.share <= limit for scan in scans]) >= FEWEST_SPECIMENS:
             sample, scans = list(compress(sample, whole)), list(compress(scans, whole))
-        mean = learn_group(scans, options.mirror == "auto", workers)
+        mean = learn_group(scans, options.mirror == "auto", options.posed, workers)
         neurons = lay_out(mean.template, options.landmarks or SURFACE_LANDMARKS, options.seed)
         anchored = showing_every_anchor(group, MOST_LEARNED_FROM)
         anchored = workers.map(trimming.applied_to, anchored) if trimming else anchored
