@@ -12,6 +12,7 @@ import numpy as np
 from shapegas.formats.registry import without_suffix
 from shapegas.report.chart_drawings import modes_for_usual_share
 from shapegas.results.study import Study
+from shapegas.specimen import sources_of
 from shapegas.wording import counted
 
 MOST_LINES = 100
@@ -100,7 +101,7 @@ def _name_of(study: Study) -> str:
 
 
 def _origin(study: Study) -> str:
-    files = len({entry.source for entry in study.inputs} - {""})
+    files = len({source for entry in study.inputs for source in sources_of(entry)} - {""})
     what = f"{study.model.kind}, landmarked automatically"
     if study.model.kind in ("landmarks", "examples"):
         what = f"{study.landmarks.shape[2]}D landmarks, as given"
