@@ -1,5 +1,6 @@
 """Each analysis of `compare` on 1,000 outlines, with 999 permutations, beside their `build`."""
 
+import os
 import tempfile
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,15 @@ COUNT = 1000
 
 
 def run():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])  # `compare` has no option for that
+    try:
+        _time_all()
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def _time_all():
     random, turns = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 300, endpoint=False)
     outlines = list(drawn_outlines(COUNT) * random.lognormal(0, 0.1, (COUNT, 1, 1)))
     building = seconds(partial(shapegas.build, outlines, jobs=1), 2)

@@ -29,7 +29,6 @@ def run():
         drawn("the same, on its side", (3000, 4000), 3400, turned=True),
         drawn("the same, grainy", (3000, 4000), 3400, turned=True, grain=12),
         drawn("small object", (4000, 3000), 500),
-        drawn("tiny object", (4000, 3000), 200),
     ]
     table([*HEADER, "file, MB", "mean error, % of the object's length"], rows)
     demo_hands()

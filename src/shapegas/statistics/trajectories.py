@@ -10,7 +10,7 @@ import numpy as np
 from shapegas.arrays import Array, Table
 from shapegas.statistics.design import sequential_bases
 from shapegas.statistics.effect import p_of
-from shapegas.statistics.permutation import orders_of
+from shapegas.statistics.permutation import orders_of, precision_for
 
 Measures = dict[str, Array]  # each (permutations, groups, groups)
 
@@ -33,17 +33,18 @@ def compare_paths(
         values = np.transpose(np.linalg.qr(values.T, mode="r"))
     fitted, flat = basis @ (basis.T @ values), weights.reshape(-1, len(values))
     a, b = np.triu_indices(len(weights), 1)
-    batches = []
+    precision, batches = precision_for(values), []
+    flat, residuals = flat.astype(precision), (values - fitted).astype(precision)
     for orders in orders_of(
         len(values), subjects, permutations, seed, len(flat) * max(values.shape)
     ):
-        shuffled = flat[:, orders].swapaxes(0, 1).reshape(-1, len(values)) @ (values - fitted)
+        shuffled = flat[:, orders].swapaxes(0, 1).reshape(-1, len(values)) @ residuals
         paths = shuffled.reshape(len(orders), *weights.shape[:2], -1) + weights @ fitted
         batches.append({name: own[:, a, b] for name, own in _differences(paths).items()})
-    table = {}
+    table, observed = {}, _differences((weights @ values)[None])
     for name in batches[0]:
         found = np.concatenate([batch[name] for batch in batches])
-        table[name] = found[0]
+        table[name] = observed[name][0, a, b]
         table[f"{name.partition('_')[0]}_p"] = np.array([p_of(column) for column in found.T])
     return _lengths(weights @ values), table
 
