@@ -65,6 +65,11 @@ def _jobs(outlines, photos, meshes):
             partial(s.transfer, "a", "named.csv", "f.csv"),
         ),
         (
+            "measure a --from named.csv -o lengths.csv",
+            outlines,
+            partial(s.measure, "a", "named.csv", "lengths.csv"),
+        ),
+        (
             "compare a --groups groups.csv --by group",
             outlines,
             partial(s.compare, "a", groups="groups.csv", by="group"),

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 import shapegas
-from benchmarks.elastic import fdasrsf_seconds
 from benchmarks.harness import data, seconds, table
 from benchmarks.inputs import SCORED, scored_outlines
+from benchmarks.rivals import fdasrsf_seconds
 
 
 def evaluated(name, out=None):

@@ -96,3 +96,9 @@ def test_help_loads_nothing_heavy():
     done = subprocess.run(words, capture_output=True, text=True, check=True)
     assert all(command in done.stdout for command in ("build", "transfer", "convert"))
     assert not re.search(r"\| +(numpy|numba|rich|scipy)$", done.stderr, re.M)
+
+
+def test_every_benchmark_loads():
+    files = (Path(__file__).parents[1] / "benchmarks").glob("[a-z]*.py")
+    loaded = [import_module(f"benchmarks.{file.stem}") for file in files]
+    assert sum(hasattr(module, "run") for module in loaded) > 20
