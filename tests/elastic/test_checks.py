@@ -113,6 +113,14 @@ def test_one_cut_specimen_is_checked_but_stays_in_and_keeps_its_shape():
     assert distances.argmin() == 0
 
 
+@pytest.mark.parametrize(("count", "trimmed"), [(3, False), (5, True)])
+def test_a_part_is_trimmed_on_all_once_a_quarter_are_cut_there(count, trimmed):
+    masks = [mask_of(hand.outline, hand.size) for hand in HANDS.values()]
+    for row, hand in enumerate(list(HANDS.values())[:count]):
+        masks[row] = masks[row][: int(hand.outline[[0, -1], 1].min()) - 8]
+    assert shapegas.build(masks).trimmed.all() == trimmed
+
+
 def test_seams_open_only_where_the_group_has_a_gap():
     hand = hands(1, seed=5, spread=0.1)["h0"]
     named = named_on(hand)
